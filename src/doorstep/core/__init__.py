@@ -1,0 +1,1 @@
+"""Boxes, pictures, results, metrics and errors."""

@@ -1,0 +1,82 @@
+"""Frames, and the few operations on pictures that several stages need."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from doorstep.core.arrays import Array, Image
+from doorstep.core.boxes import Box
+
+
+class Frame(NamedTuple):
+    time_s: float
+    image: Image
+
+
+def size_wh(image: Array) -> tuple[int, int]:
+    return image.shape[1], image.shape[0]
+
+
+def fit_wh(width: float, height: float, most_pixels: int) -> tuple[int, int]:
+    """The largest size of the same shape that has at most `most_pixels`. It never enlarges."""
+    scale = min(1.0, math.sqrt(most_pixels / (width * height)))
+    return max(1, round(width * scale)), max(1, round(height * scale))
+
+
+def resize(image: Array, to_wh: tuple[int, int]) -> Array:
+    """Resize without aliasing. Halving first is several times as fast as one area resize."""
+    while image.shape[1] >= 2 * to_wh[0] and image.shape[0] >= 2 * to_wh[1]:
+        image = cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2), interpolation=cv2.INTER_LINEAR)
+    return cv2.resize(image, to_wh, interpolation=cv2.INTER_LINEAR)
+
+
+def shrink(image: Array, most_pixels: int) -> Array:
+    return resize(image, fit_wh(*size_wh(image), most_pixels))
+
+
+def crop(image: Array, square: Box, side: int) -> Array:
+    """The square, resized to `side` pixels. What lies outside the picture is black."""
+    halvings = max(0, int(math.log2(square.width / side)))
+    if halvings:
+        inside = square.padded(2**halvings).clipped(*size_wh(image))
+        if min(inside.width, inside.height) >= 1:
+            rows, columns = inside.slices
+            part = image[rows, columns]
+            width, height = size_wh(part)
+            image = resize(part, (max(1, width >> halvings), max(1, height >> halvings)))
+            square = square.shifted(-columns.start, -rows.start)
+            square = square.scaled(image.shape[1] / width, image.shape[0] / height)
+    x, y = square.width / side, square.height / side
+    to_source = np.array([[x, 0, square.x0 + (x - 1) / 2], [0, y, square.y0 + (y - 1) / 2]])
+    return cv2.warpAffine(image, to_source, (side, side), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+
+
+def median(images: Sequence[Image]) -> Image:
+    """The median of each pixel, by a sorting network: ten times as fast as NumPy's on a few pictures."""
+    stack = list(images)
+    for sweep in range(len(stack)):
+        for i in range(sweep % 2, len(stack) - 1, 2):
+            stack[i], stack[i + 1] = cv2.min(stack[i], stack[i + 1]), cv2.max(stack[i], stack[i + 1])
+    return stack[len(stack) // 2]
+
+
+def match_exposure(image: Image, reference: Image) -> Image:
+    """Scale each channel of `image` by its median ratio to `reference`, which small changes don't sway."""
+    step = max(1, int(math.sqrt(image.size / 3 / 600)))
+    own, other = (each[::step, ::step].reshape(-1, 3).astype(np.float32) for each in (image, reference))
+    # Black bars and blown-out sky stay the same under any exposure, and would outvote the rest.
+    brightest = np.maximum(own, other).max(axis=1)
+    usable = (brightest > 12) & (np.minimum(own, other).max(axis=1) < 250)
+    if usable.sum() < 20:
+        return image
+    ratios = np.sort((other[usable] + 2) / (own[usable] + 2), axis=0)
+    return cv2.transform(image, np.diag(ratios[len(ratios) // 2].clip(0.25, 4)))
+
+
+def difference(a: Image, b: Image) -> Array:
+    """The largest difference over the colour channels, for each pixel."""
+    blue, green, red = cv2.split(cv2.absdiff(a, b))
+    return cv2.max(cv2.max(blue, green), red)

@@ -1,0 +1,1 @@
+LOGIT_LIMIT = 10.0

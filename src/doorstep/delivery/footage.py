@@ -1,0 +1,85 @@
+"""What is kept of the video while visits are open, and what a finished visit is judged on."""
+
+from collections import deque
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from doorstep.core.arrays import Image
+from doorstep.core.pictures import Frame, median, shrink, size_wh
+from doorstep.motion.visits import Visit
+
+FRAMES_PER_S = 5
+FRAME_PIXELS = 960 * 540
+"""The rate and the largest size at which video is analysed."""
+
+PLATE_S = 1.7
+"""A plate is the median of frames over this long, which removes those who walk by."""
+_SHORTEST_PLATE_S = 0.5
+_SHARP_S = 4.0
+_SMALL_PIXELS = 416 * 234
+_MOST_FRAMES = 100
+
+
+@dataclass(frozen=True)
+class Footage:
+    visit: Visit
+    before: Image
+    after: Image
+    """The place before and after the visit, at full size and registered to each other."""
+    frames: list[Frame]
+    """Small frames, from the time of `before` to that of `after`."""
+
+    @property
+    def size_wh(self) -> tuple[int, int]:
+        return size_wh(self.before)
+
+    @property
+    def frame_scale(self) -> float:
+        """From the visit's pixels to those of the small frames."""
+        return size_wh(self.frames[0].image)[0] / self.size_wh[0]
+
+    @cached_property
+    def small_plates(self) -> tuple[Image, Image]:
+        return shrink(self.before, _SMALL_PIXELS), shrink(self.after, _SMALL_PIXELS)
+
+    def frame_at(self, time_s: float) -> Frame:
+        return min(self.frames, key=lambda frame: abs(frame.time_s - time_s))
+
+
+class History:
+    """The last seconds at full size, and up to 100 small frames that reach back as far as needed."""
+
+    def __init__(self) -> None:
+        self._sharp: deque[Frame] = deque(maxlen=round(_SHARP_S * FRAMES_PER_S))
+        self.small: list[Frame] = []
+
+    def add(self, frame: Frame, keep_from_s: float) -> Image:
+        """Remember a frame, and return its small copy."""
+        self._sharp.append(frame)
+        keep_from_s = min(keep_from_s - PLATE_S, self._sharp[0].time_s)
+        self.small = [each for each in self.small if each.time_s >= keep_from_s]
+        if len(self.small) >= _MOST_FRAMES:
+            # Thin out evenly, sparing the newest: a visit may have begun in them.
+            times = np.array([each.time_s for each in self.small[: -len(self._sharp)]])
+            del self.small[1 + int(np.argmin(times[2:] - times[:-2]))]
+        self.small.append(Frame(frame.time_s, shrink(frame.image, _SMALL_PIXELS)))
+        return self.small[-1].image
+
+    def plate_before(self, time_s: float) -> Image:
+        """The place just before a time or, if no frames are that old, in the oldest ones."""
+        end_s = max(time_s - 0.01, self._sharp[0].time_s + _SHORTEST_PLATE_S)
+        older = [frame for frame in self._sharp if frame.time_s <= end_s]
+        return _plate([frame for frame in older if frame.time_s >= older[-1].time_s - PLATE_S])
+
+    def plate_after(self, time_s: float) -> Image:
+        """The place now, from frames later than a time as far as there are any."""
+        now_s = self._sharp[-1].time_s
+        start_s = min(max(time_s + 0.01, now_s - PLATE_S), now_s - _SHORTEST_PLATE_S)
+        return _plate([frame for frame in self._sharp if frame.time_s >= start_s])
+
+
+def _plate(frames: list[Frame]) -> Image:
+    count = 5 if len(frames) >= 5 else 3
+    return median([frames[i].image for i in np.linspace(0, len(frames) - 1, count).round().astype(int)])

@@ -1,0 +1,1 @@
+"""The model format, running ONNX, and the shipped weights."""

@@ -1,0 +1,101 @@
+"""Visits: the tracks of one stay in front of the camera, merged."""
+
+from dataclasses import dataclass, field
+
+from doorstep.core.boxes import Box
+from doorstep.motion.tracks import Track
+
+QUIET_S = 3.0
+"""A visit may end after this long without movement. It bridges a stoop below the frame."""
+# Two boxes are one stay if the gap between them is under this share of the smaller one's side.
+_NEAR = 0.5
+
+
+@dataclass(eq=False)
+class Visit:
+    boxes: dict[float, list[Box]] = field(default_factory=dict)
+    """Its movers' boxes at each time that any moved."""
+    tracks: list[Track] = field(default_factory=list)
+    held_until_s: float = 0.0
+    """Set by whoever knows that the visitor is still there, though nothing moves."""
+
+    @property
+    def start_s(self) -> float:
+        return min(self.boxes)
+
+    @property
+    def end_s(self) -> float:
+        return max(self.boxes)
+
+    @property
+    def path(self) -> list[tuple[float, Box]]:
+        """At each time, one box around the largest mover and whatever is close to it."""
+        path = []
+        for time_s, boxes in sorted(self.boxes.items()):
+            main = max(boxes, key=lambda box: box.area)
+            path.append((time_s, Box.enclosing(box for box in boxes if box.gap(main) <= main.side / 4)))
+        return path
+
+    @property
+    def thumbnail(self) -> Box:
+        """The paper's thumbnail: one fixed square over the region where the blobs were."""
+        region = Box.enclosing(box for boxes in self.boxes.values() for box in boxes)
+        return Box.square(region.centre, region.side)
+
+    def between(self, start_s: float, end_s: float) -> list[Box]:
+        return [box for time_s, boxes in self.boxes.items() if start_s <= time_s <= end_s for box in boxes]
+
+    def _add(self, time_s: float, box: Box) -> None:
+        self.boxes.setdefault(time_s, []).append(box)
+
+
+class Visits:
+    """The visits that are open. Each follows its own tracks, however busy the rest of the scene is."""
+
+    def __init__(self) -> None:
+        self.open: list[Visit] = []
+
+    def update(self, time_s: float, seen: list[Track]) -> None:
+        for visit in self.open:
+            end_s = visit.end_s
+            visit.tracks = [track for track in visit.tracks if end_s - track.last_s <= QUIET_S]
+        for track in seen:
+            own = next((visit for visit in self.open if track in visit.tracks), None)
+            if own:
+                own._add(time_s, track.box)
+            if not track.triggered:
+                continue
+            if not own:
+                own = Visit(tracks=[track])
+                for step in track.steps:
+                    own._add(*step)
+                self.open.append(own)
+                for other in self._near(track.steps[0][1], but=own):
+                    own = self._merge(own, other)
+            for other in self._near(track.box, but=own):
+                own = self._merge(own, other)
+
+    def quiet(self, time_s: float) -> list[Visit]:
+        return [visit for visit in self.open if time_s >= max(visit.end_s + QUIET_S, visit.held_until_s)]
+
+    def close(self, visit: Visit) -> None:
+        self.open.remove(visit)
+        for track in visit.tracks:  # Those that go on must trigger again, from here.
+            track.steps, track.triggered = track.steps[-1:], False
+
+    def _near(self, box: Box, but: Visit) -> list[Visit]:
+        return [
+            visit
+            for visit in self.open
+            if visit is not but
+            and any(box.gap(t.box) <= _NEAR * min(box.side, t.box.side) for t in visit.tracks)
+        ]
+
+    def _merge(self, a: Visit, b: Visit) -> Visit:
+        """The visit that began first lives on."""
+        first, second = sorted((a, b), key=lambda visit: visit.start_s)
+        for time_s, boxes in second.boxes.items():
+            first.boxes.setdefault(time_s, []).extend(boxes)
+        first.tracks += second.tracks
+        self.open.remove(second)
+        return first

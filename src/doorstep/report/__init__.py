@@ -1,0 +1,1 @@
+"""Tables, pictures, clips and the HTML page."""

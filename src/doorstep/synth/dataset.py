@@ -1,0 +1,42 @@
+"""A folder of rendered videos with their manifest."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from doorstep.core.parallel import map_on_cores
+from doorstep.datasets.manifest import LabelledVideo, read_manifest, write_manifest
+from doorstep.delivery.footage import FRAMES_PER_S
+from doorstep.synth.library import Library, Split
+from doorstep.synth.renderer import Renderer
+from doorstep.synth.scenes import render_scene
+
+_renderer = cache(Renderer)
+_library = cache(Library)
+
+
+@dataclass(frozen=True)
+class SceneSet:
+    """A seed always gives the same scene. Scenes that the folder already has are not rendered again."""
+
+    folder: Path
+    data: Path
+    split: Split
+    outlines: Path | None = None
+    rate: int = FRAMES_PER_S
+    story: str | None = None
+
+    def render(self, seeds: range) -> list[LabelledVideo]:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        videos = list(map_on_cores(self.scene, seeds, f"Rendering {self.split} scenes"))
+        write_manifest(self.folder / "manifest.csv", videos)
+        return videos
+
+    def scene(self, seed: int) -> LabelledVideo:
+        row = self.folder / f"{self.split}-{self.story or 'scene'}-{self.rate}fps-{seed:05}.csv"
+        if not row.exists():
+            library = _library(self.data, self.split, self.outlines)
+            video = render_scene(_renderer(), library, seed, row.with_suffix(".mp4"), self.rate, self.story)
+            write_manifest(unfinished := row.with_suffix(".part"), [video])
+            unfinished.replace(row)
+        return read_manifest(row)[0]

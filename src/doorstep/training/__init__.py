@@ -1,0 +1,1 @@
+"""Networks, losses, training loops and export. The only package that uses PyTorch."""

@@ -1,0 +1,116 @@
+"""MobileNetV2 in two dimensions, and in three as the delivery paper's reference 23 defines it."""
+
+from collections.abc import Iterator
+
+import torch
+from huggingface_hub import hf_hub_download
+from safetensors.torch import load_file
+from torch import Tensor, nn
+
+STAGES = ((1, 16, 1, 1), (6, 24, 2, 2), (6, 32, 3, 2), (6, 64, 4, 2), (6, 96, 3, 1), (6, 160, 3, 2), (6, 320, 1, 1))
+"""Expansion, channels, blocks and stride."""
+_IMAGENET = "timm/mobilenetv2_100.ra_in1k"
+
+
+class FoldedConv3d(nn.Module):
+    """A 3 x 3 x 3 convolution as three 2D ones, on a batch that holds every clip's first frame, then every second one...
+
+    2D convolutions have fast kernels everywhere: this trains, and runs in INT8, over twice as fast as Conv3d.
+    """
+
+    def __init__(self, inputs: int, outputs: int, stride: int, groups: int, frames: int, time_stride: int) -> None:
+        super().__init__()
+        self.frames, self.time_stride = frames, time_stride
+        self.taps = nn.ModuleList(nn.Conv2d(inputs, outputs, 3, stride, 1, groups=groups, bias=False) for _ in range(3))
+
+    def forward(self, x: Tensor) -> Tensor:
+        past, present, future = self.taps
+        clips = x.shape[0] // self.frames
+        if self.frames == 1:
+            return torch.as_tensor(present(x))
+        if self.time_stride == 1:
+            return _delayed(present(x) + _advanced(future(x[clips:]), clips), past(x[:-clips]), clips)
+        even, odd = (x[k::2] if clips == 1 else x.unflatten(0, (-1, clips))[k::2].flatten(0, 1) for k in (0, 1))
+        y: Tensor = present(even) + future(odd)
+        return y if self.frames == 2 else _delayed(y, past(odd[:-clips]), clips)
+
+
+def _advanced(x: Tensor, clips: int) -> Tensor:
+    return torch.cat((x, torch.zeros_like(x[:clips])))
+
+
+def _delayed(y: Tensor, x: Tensor, clips: int) -> Tensor:
+    """Add `x` to all of `y` but its first frame."""
+    return torch.cat((y[:clips], y[clips:] + x))
+
+
+class Unit(nn.Sequential):
+    """Convolution, batch norm and ReLU6. A 3 x 3 one also spans time if it is told how many `frames` come in."""
+
+    def __init__(self, inputs: int, outputs: int, kernel: int = 1, stride: int = 1, *, groups: int = 1, frames: int = 0, time_stride: int = 1, linear: bool = False) -> None:
+        convolution = (
+            FoldedConv3d(inputs, outputs, stride, groups, frames, time_stride)
+            if frames
+            else nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, groups=groups, bias=False)
+        )
+        super().__init__(convolution, nn.BatchNorm2d(outputs), nn.Identity() if linear else nn.ReLU6(inplace=True))
+
+
+class InvertedResidual(nn.Module):
+    def __init__(self, inputs: int, outputs: int, expansion: int, stride: int = 1, frames: int = 0) -> None:
+        super().__init__()
+        wide = inputs * expansion
+        self.layers = nn.Sequential(
+            *([Unit(inputs, wide)] if expansion > 1 else []),
+            Unit(wide, wide, 3, stride, groups=wide, frames=frames, time_stride=stride),
+            Unit(wide, outputs, linear=True),
+        )
+        self.skips = stride == 1 and inputs == outputs
+
+    def forward(self, x: Tensor) -> Tensor:
+        y: Tensor = self.layers(x)
+        return x + y if self.skips else y
+
+
+def trunk(inputs: int, stages: int, frames: int = 0) -> nn.ModuleList:
+    """The stem, then the first `stages` stages. In 3D the stem keeps all frames, and each later stride halves them."""
+    layers: list[nn.Module] = [Unit(inputs, 32, 3, 2, frames=frames)]
+    width = 32
+    for expansion, outputs, count, first_stride in STAGES[:stages]:
+        blocks = []
+        for stride in (first_stride, *[1] * (count - 1)):
+            blocks.append(InvertedResidual(width, outputs, expansion, stride, frames))
+            width, frames = outputs, frames // stride
+        layers.append(nn.Sequential(*blocks))
+    return nn.ModuleList(layers)
+
+
+def normalise(pictures: Tensor) -> Tensor:
+    """From grey levels to about ImageNet's range. One mean and spread serve all channels."""
+    return (pictures - 115.0) / 57.5
+
+
+@torch.no_grad()
+def load_imagenet(layers: nn.Module) -> None:
+    """Inflate ImageNet's weights. At first, 3D layers treat frames singly, or average the two that a stride joins."""
+    weights = load_file(hf_hub_download(_IMAGENET, "model.safetensors"))
+    units = [each for each in layers.modules() if isinstance(each, Unit)]
+    for (convolution, norm, _), (kernel_name, norm_name) in zip(units, _imagenet_names(), strict=False):
+        norm.load_state_dict({name: weights[f"{norm_name}.{name}"] for name in norm.state_dict()})
+        kernel = weights[f"{kernel_name}.weight"]
+        if kernel_name == "conv_stem":
+            kernel = kernel.flip(1)  # to BGR
+        shares = [(convolution, 1.0)]
+        if isinstance(convolution, FoldedConv3d):
+            shares = list(zip(convolution.taps, (0, 1, 0) if convolution.time_stride == 1 else (0, 0.5, 0.5), strict=True))
+        for tap, share in shares:
+            tap.get_parameter("weight").zero_()[:, : kernel.shape[1]] = share * kernel
+
+
+def _imagenet_names() -> Iterator[tuple[str, str]]:
+    yield "conv_stem", "bn1"
+    for stage, (expansion, _, count, _) in enumerate(STAGES):
+        for block in range(count):
+            for n, name in enumerate(("pw", "dw", "pwl") if expansion > 1 else ("dw", "pw"), start=1):
+                yield f"blocks.{stage}.{block}.conv_{name}", f"blocks.{stage}.{block}.bn{n}"
+    yield "conv_head", "bn2"

@@ -1,0 +1,50 @@
+"""A recipe: everything that decides a model, in one TOML file."""
+
+import tomllib
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
+
+from doorstep.core.errors import DataError, describe
+from doorstep.delivery.clips import Framing
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Scenes(_Section):
+    train: PositiveInt
+    validation: PositiveInt
+
+
+class Schedule(_Section):
+    steps: PositiveInt
+    batch: int = Field(ge=2)
+    learning_rate: PositiveFloat
+    weight_decay: float = Field(0.05, ge=0)
+    pretrained: bool = True
+    """Start from ImageNet weights, which are downloaded from huggingface.co."""
+
+
+class Action(Schedule):
+    differences: bool = True
+    framing: Framing = "follow"
+    excitation: bool = True
+    carried_weight: float = Field(1.0, ge=0)
+    """Of our extra loss, which asks the middle layers where a carried thing is."""
+
+
+class Recipe(_Section):
+    name: str
+    seed: int = Field(0, ge=0)
+    scenes: Scenes
+    action: Action
+    scene: Schedule
+
+
+def read_recipe(path: Path) -> Recipe:
+    try:
+        return Recipe.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError, ValidationError) as error:
+        raise DataError(f"{path}: {describe(error)}") from error

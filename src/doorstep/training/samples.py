@@ -1,0 +1,89 @@
+"""What the networks learn from one rendered scene. Clips are cut by the code that cuts them when scanning."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from doorstep.core.arrays import Array
+from doorstep.core.boxes import Box
+from doorstep.core.chance import Dice
+from doorstep.core.events import CLASSES, OTHER
+from doorstep.core.pictures import Frame, crop, median
+from doorstep.datasets.manifest import LabelledVideo
+from doorstep.delivery.clips import Framing, choose_shots, cut_clip
+from doorstep.delivery.floor import floor_in_view
+from doorstep.delivery.footage import FRAME_PIXELS, FRAMES_PER_S, Footage
+from doorstep.pipeline.cutter import VisitCutter
+from doorstep.synth.items import CARRIED, PERSON
+from doorstep.synth.scenes import Truth
+from doorstep.video.reader import VideoReader
+
+STORED_FRAMES = 20
+"""Training draws 16 of them, which jitters the clip in time."""
+MASK_SIDE = 28
+_MOST_CLIPS = 2
+_PLATES = 4
+
+
+def cut_samples(row: LabelledVideo, folder: Path, framing: Framing) -> Path:
+    """Write one scene's clips and plates, unless they are there."""
+    path = folder / f"{row.video.stem}.npz"
+    if not path.exists():
+        with VideoReader(row.video) as reader:
+            frames = list(reader.frames(FRAMES_PER_S, FRAME_PIXELS))
+        truth = Truth.load(row.video)
+        arrays = _clips(row, frames, truth, framing) | _plates(Dice(*row.video.stem.encode()), frames, truth)
+        np.savez(unfinished := path.with_suffix(".part.npz"), allow_pickle=False, **arrays)
+        unfinished.replace(path)
+    return path
+
+
+def _clips(row: LabelledVideo, frames: list[Frame], truth: Truth, framing: Framing) -> dict[str, Array]:
+    def shows(codes: tuple[int, ...], time_s: float, boxes: list[Box]) -> bool:
+        frame = truth.codes[truth.index(time_s)]
+        return any(np.isin(frame[box.scaled(0.5).slices], codes).any() for box in boxes)
+
+    def still_there(footage: Footage) -> bool:
+        return shows((PERSON,), footage.frames[-1].time_s, footage.visit.between(footage.visit.end_s - 1, np.inf))
+
+    def nearness(footage: Footage, time_s: float) -> float:
+        """How much of the carrier a visit's boxes show around an event."""
+        steps = [(t, boxes) for t, boxes in footage.visit.boxes.items() if abs(t - time_s) < 2.5]
+        return sum(max(box.side for box in boxes) for t, boxes in steps if shows((PERSON, CARRIED), t, boxes))
+
+    visits = sorted(VisitCutter(still_there).run(frames), key=lambda each: -sum(box.side for _, box in each.visit.path))
+    clips, masks, labels, hidden = [], [], [], []
+    for footage in visits[:_MOST_CLIPS]:
+        visit = footage.visit
+        near = [event for event in row.events if nearness(footage, event.time_s)]
+        whole = all(visit.start_s + 0.3 < event.time_s < visit.end_s - 0.3 for event in near)
+        main = all(nearness(footage, e.time_s) == max(nearness(each, e.time_s) for each in visits) for e in near)
+        kinds = {CLASSES.index(event.label) for event in near} or {OTHER}
+        if whole and main and len(kinds) == 1 and (not clips or visit.end_s - visit.start_s > 1.5):
+            shots = choose_shots(footage, framing, STORED_FRAMES)
+            clips.append(cut_clip(footage, shots))
+            masks.append([_masks(truth.codes[truth.index(time_s)], square) for time_s, square in shots])
+            labels.append(kinds.pop())
+            hidden.append(floor_in_view(footage) < 0.5 and row.notes["parcel"] != "in view")
+    return {"clips": np.array(clips), "masks": np.array(masks), "labels": np.array(labels), "hidden": np.array(hidden)}
+
+
+def _masks(codes: Array, square: Box) -> Array:
+    """People's boxes, for excitation, and the carried thing."""
+    people = np.zeros(codes.shape, np.uint8)
+    for stats in cv2.connectedComponentsWithStats((codes == PERSON).view(np.uint8))[2][1:]:
+        people[Box.from_xywh(*stats[:4]).slices] = 255
+    return crop(cv2.merge((people, (codes == CARRIED) * np.uint8(255))), square.scaled(0.5), MASK_SIDE)
+
+
+def _plates(dice: Dice, frames: list[Frame], truth: Truth) -> dict[str, Array]:
+    """The first and last views and some between, as single frames or as medians, with what they show."""
+    arrays, last = {}, len(frames) - 1
+    for n, middle in enumerate((0, last, *dice.integers(last, size=_PLATES - 2))):
+        indices = np.clip(middle + dice.pick((0, 1, 2)) * np.arange(-2, 3), 0, last)
+        plate = median([frames[i].image for i in indices])
+        arrays[f"plate{n}"] = cv2.imencode(".jpg", plate, (cv2.IMWRITE_JPEG_QUALITY, 95))[1]
+        arrays[f"codes{n}"] = cv2.imencode(".png", median(list(truth.codes[indices])))[1]
+        arrays[f"at_rest{n}"] = truth.at_rest[indices].mean(axis=0)
+    return arrays

@@ -1,0 +1,79 @@
+"""Batches for the before-and-after network: pairs from rendered scenes, and pairs pasted from real pictures."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+from torch.utils.data import Dataset
+
+from doorstep.core.arrays import Array
+from doorstep.core.boxes import Box
+from doorstep.core.chance import Dice
+from doorstep.core.pictures import crop, difference, match_exposure, size_wh
+from doorstep.delivery.pairs import OBJECT, PAIR_SIDE, PERSON
+from doorstep.synth import items
+from doorstep.synth.real import RealPictures, read_frames
+from doorstep.training.pair import Pair
+from doorstep.training.pasting import Paster
+
+_PASTED_SHARE = 0.62
+
+
+class PairBatches(Dataset[tuple[Array, ...]]):
+    """Batch n depends on the seed and on n alone, so a run that resumes sees what it would have seen."""
+
+    def __init__(self, samples: list[Path], real: RealPictures, batch: int, seed: int) -> None:
+        self._samples, self._real, self._batch, self._seed = samples, real, batch, seed
+        self._can_paste = all(real.cutouts.values())
+        for video in real.videos:  # Decode once, before the loader's workers fork.
+            read_frames(video)
+
+    def __getitem__(self, step: int) -> tuple[Array, ...]:
+        cv2.setNumThreads(1)
+        dice = Dice(self._seed, step)
+        pairs = [self._pair(dice).arrays() for _ in range(self._batch)]
+        return tuple(np.concatenate(np.stack(each, axis=1)) for each in zip(*pairs, strict=True))
+
+    def _pair(self, dice: Dice) -> Pair:
+        pasted = self._can_paste and dice.chance(_PASTED_SHARE)
+        pair = Paster(dice, self._real).pair() if pasted else _rendered_pair(dice, dice.pick(self._samples))
+        if dice.chance(0.35 if pasted else 0.1):
+            pair.relight(dice)
+        pair.record(dice, roughly=pasted or dice.chance(0.25))
+        if pasted and dice.chance(0.2):
+            pair.cut_off(dice)
+        if dice.chance(0.5):
+            pair = Pair([cv2.flip(view, 1) for view in pair.views], pair.maps[..., ::-1], pair.known)
+        return pair
+
+
+def _rendered_pair(dice: Dice, path: Path) -> Pair:
+    chosen = (0, 1) if dice.chance(0.5) else dice.permutation(4)[:2]
+    with np.load(path) as stored:
+        plates, codes = ([np.asarray(cv2.imdecode(stored[f"{name}{n}"], cv2.IMREAD_UNCHANGED)) for n in chosen] for name in ("plate", "codes"))
+        at_rest = [stored[f"at_rest{n}"] > 0.5 for n in chosen]
+    masks = []
+    for own, other in ((0, 1), (1, 0)):
+        lookup = np.zeros((2, 256), np.uint8)
+        lookup[OBJECT, items.RESTING + np.flatnonzero(at_rest[own] & ~at_rest[other])] = 255
+        lookup[PERSON, [items.PERSON, items.CARRIED]] = 255
+        masks += [cv2.LUT(codes[own], each) for each in lookup]
+
+    window = _around_a_change(dice, plates, masks[0] | masks[2])
+    pair = Pair.of(*(crop(plate, window, PAIR_SIDE) for plate in plates))
+    pair.maps[:] = np.reshape([crop(mask, window.scaled(0.5), PAIR_SIDE) for mask in masks], pair.maps.shape) / 255
+    return pair
+
+
+def _around_a_change(dice: Dice, plates: list[Array], objects: Array) -> Box:
+    """A crop as scanning would choose it: around an object, or around any other patch that differs."""
+    changed = objects
+    if not objects.any() or dice.chance(0.25):
+        before, after = (cv2.resize(each, size_wh(objects), interpolation=cv2.INTER_AREA) for each in plates)
+        changed = (cv2.blur(difference(match_exposure(after, before), before), (3, 3)) > 14).view(np.uint8)
+    stats = cv2.connectedComponentsWithStats(changed)[2]
+    stats = stats[1:] if len(stats) > 1 else stats
+    weights = np.sqrt(stats[:, cv2.CC_STAT_AREA])
+    box = Box.from_xywh(*stats[dice.choice(len(stats), p=weights / weights.sum()), :4]).scaled(2)
+    side = np.clip(box.side * dice.scale(1.4, 5), 32, 1.2 * min(size_wh(plates[0])))
+    return Box.square(tuple(box.centre + dice.normal(0, side / 10, 2)), side)

@@ -1,0 +1,51 @@
+"""Training the before-and-after network."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.utils.data import DataLoader
+
+from doorstep.delivery.pairs import PEAK_CELLS
+from doorstep.synth.real import RealPictures
+from doorstep.training.loop import fit, mixed_precision, on_device
+from doorstep.training.mobilenet import load_imagenet
+from doorstep.training.recipe import Recipe
+from doorstep.training.scene_data import PairBatches
+from doorstep.training.scene_network import SceneNetwork
+
+_PEAK_WEIGHT = 0.15
+
+
+def train_scene(recipe: Recipe, samples: list[Path], real: RealPictures, weights: Path, device: torch.device) -> None:
+    torch.manual_seed(recipe.seed)
+    network = SceneNetwork()
+    if recipe.scene.pretrained:
+        load_imagenet(network.trunk)
+    model = nn.ModuleDict({"network": network})
+    on_device(model, device)
+    batches = PairBatches(samples, real, recipe.scene.batch, recipe.seed)
+    # A GPU waits for its pairs, and a CPU doesn't.
+    workers = max(1, (os.cpu_count() or 1) - 2) if device.type == "cuda" else 0
+
+    def losses(steps: range) -> Iterator[Tensor]:
+        for batch in DataLoader(batches, batch_size=None, sampler=steps, num_workers=workers, pin_memory=bool(workers)):
+            views, targets, known = (each.to(device, non_blocking=True) for each in batch)
+            with mixed_precision(device):
+                logits = network(views.permute(0, 3, 1, 2).float())
+            yield scene_loss(logits.float(), targets, known)
+
+    fit(model, losses, recipe.scene, weights)
+
+
+def scene_loss(logits: Tensor, targets: Tensor, known: Tensor) -> Tensor:
+    """Every cell counts, and so does each map's peak, since a verdict rests on that."""
+    cells = binary_cross_entropy_with_logits(logits, targets, reduction="none").mean(dim=(2, 3))
+    peak, covered = (each.flatten(2).topk(PEAK_CELLS).values.mean(dim=2) for each in (logits, targets))
+    # A map that holds only a sliver of something is neither empty nor full.
+    clear = (covered == 0) | (covered > 0.9)
+    peaks = binary_cross_entropy_with_logits(peak, covered.round(), reduction="none") * clear
+    return ((cells + _PEAK_WEIGHT * peaks) * known).mean()

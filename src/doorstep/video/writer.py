@@ -1,0 +1,37 @@
+"""H.264 in MP4, which every browser plays."""
+
+from contextlib import AbstractContextManager
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import numpy as np
+
+from doorstep.core.pictures import Frame
+
+_TIME_BASE = Fraction(1, 1000)
+
+
+class VideoWriter(AbstractContextManager["VideoWriter"]):
+    """Frames keep their spacing in time. The first one written is at zero."""
+
+    def __init__(self, path: Path, size_wh: tuple[int, int], rate: float, crf: int = 23) -> None:
+        self._container = av.open(f"file:{path}", "w", format="mp4", options={"movflags": "faststart"})
+        options = {"crf": str(crf), "preset": "veryfast"}
+        self._stream = self._container.add_stream("libx264", max(1, round(rate)), options)
+        # 4:2:0 needs even sizes.
+        self._stream.width, self._stream.height = (max(2, side - side % 2) for side in size_wh)
+        self._stream.codec_context.time_base = _TIME_BASE
+        self._stream.codec_context.thread_count = 1
+        self._start_s: float | None = None
+
+    def write(self, frame: Frame) -> None:
+        if self._start_s is None:
+            self._start_s = frame.time_s
+        picture = av.VideoFrame.from_ndarray(np.ascontiguousarray(frame.image), format="bgr24")
+        picture.pts, picture.time_base = round((frame.time_s - self._start_s) / _TIME_BASE), _TIME_BASE
+        self._container.mux(self._stream.encode(picture))
+
+    def __exit__(self, *_: object) -> None:
+        self._container.mux(self._stream.encode(None))
+        self._container.close()
