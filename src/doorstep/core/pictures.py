@@ -63,17 +63,17 @@ def median(images: Sequence[Image]) -> Image:
     return stack[len(stack) // 2]
 
 
-def match_exposure(image: Image, reference: Image) -> Image:
-    """Scale each channel of `image` by its median ratio to `reference`, which small changes don't sway."""
+def match_exposure(image: Image, reference: Image, part: tuple[slice, ...] = ()) -> Image:
+    """Scale `image`, or a part of it, by each channel's median ratio to `reference`, which small changes don't sway."""
     step = max(1, int(math.sqrt(image.size / 3 / 600)))
     own, other = (each[::step, ::step].reshape(-1, 3).astype(np.float32) for each in (image, reference))
     # Black bars and blown-out sky stay the same under any exposure, and would outvote the rest.
     brightest = np.maximum(own, other).max(axis=1)
     usable = (brightest > 12) & (np.minimum(own, other).max(axis=1) < 250)
-    if usable.sum() < 20:
-        return image
+    if usable.sum() < 20 or not image[part].size:
+        return image[part]
     ratios = np.sort((other[usable] + 2) / (own[usable] + 2), axis=0)
-    return cv2.transform(image, np.diag(ratios[len(ratios) // 2].clip(0.25, 4)))
+    return cv2.transform(image[part], np.diag(ratios[len(ratios) // 2].clip(0.25, 4)))
 
 
 def difference(a: Image, b: Image) -> Array:

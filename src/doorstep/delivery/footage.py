@@ -4,10 +4,11 @@ from collections import deque
 from dataclasses import dataclass
 from functools import cached_property
 
+import cv2
 import numpy as np
 
-from doorstep.core.arrays import Image
-from doorstep.core.pictures import Frame, median, shrink, size_wh
+from doorstep.core.arrays import Array, Image
+from doorstep.core.pictures import Frame, difference, match_exposure, median, shrink, size_wh
 from doorstep.motion.visits import Visit
 
 FRAMES_PER_S = 5
@@ -20,6 +21,8 @@ _SHORTEST_PLATE_S = 0.5
 _SHARP_S = 4.0
 _SMALL_PIXELS = 416 * 234
 _MOST_FRAMES = 100
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
+_MID_GREY, _LEAST_CHANGE = 110, 7
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,26 @@ class Footage:
     @cached_property
     def small_plates(self) -> tuple[Image, Image]:
         return shrink(self.before, _SMALL_PIXELS), shrink(self.after, _SMALL_PIXELS)
+
+    @cached_property
+    def change(self) -> Array:
+        """How far each pixel of the small plates differs, beyond what exposure and a pixel of drift explain."""
+        darker, brighter = sorted(self.small_plates, key=np.mean)
+        pair = brighter, match_exposure(darker, brighter)
+        outside = [
+            difference(a, cv2.min(cv2.max(a, cv2.erode(b, _NEIGHBOURS)), cv2.dilate(b, _NEIGHBOURS)))
+            for a, b in (pair, pair[::-1])
+        ]
+        gain = float(np.clip(_MID_GREY / (brighter.mean() + 1), 1, 2.5))
+        return cv2.convertScaleAbs(cv2.blur(cv2.max(*outside), (3, 3)), alpha=gain)
+
+    @cached_property
+    def noise_level(self) -> float:
+        return _LEAST_CHANGE + 3 * float(np.median(self.change[::4, ::4]))
+
+    @cached_property
+    def changed(self) -> Array:
+        return self.change > self.noise_level
 
     def frame_at(self, time_s: float) -> Frame:
         return min(self.frames, key=lambda frame: abs(frame.time_s - time_s))

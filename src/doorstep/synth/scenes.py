@@ -100,8 +100,7 @@ def _attempt(renderer: Renderer, library: Library, dice: Dice, path: Path, rate:
         return None
     truth.save(path)
     events = tuple(TrueEvent(label, round(float(time_s - times[0]), 1)) for label, time_s, _ in stage.events)
-    if sightings.count("out of view") > 1:  # Nobody could count parcels that are all below the frame.
-        events = tuple({event.label: event for event in events}.values())
+    events = tuple({event.label: event for event in events}.values())  # Two parcels are one delivery.
     notes = {"story": story, "parcel": max(map(str, sightings), default=""), "setting": "composite" if composite else "rendered", "night": "yes" if night else "no"}
     return LabelledVideo(path, events, library.split, path.stem, camera.view, notes)
 

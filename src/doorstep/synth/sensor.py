@@ -26,6 +26,8 @@ class Sensor:
         self._tones = (255 * (haze + (1 - haze) * np.linspace(0, 1, 256) ** dice.scale(0.75, 1.4))).astype(np.uint8)
         self._target, self._reflex = dice.uniform(45, 100) if night else dice.uniform(85, 145), dice.pick((0, 0.1, 0.4))
         self._exposure: float | None = None
+        self._waking = dice.scale(0.25, 2) if self._reflex and dice.chance(0.15) else 1.0  # as battery cameras do
+        self._blinker = dice.integers(10, np.array(out_wh) - 10).tolist() if dice.chance(0.04) else None
         self._blur, self._sharpen = dice.uniform(0.3, 1.0), dice.pick((0, 0, 0.6, 1.2))
         spread = dice.uniform(2, 7) if night else dice.uniform(0.5, 3)
         self._noise = (spread * dice.standard_normal((out_wh[1] + 16, out_wh[0] + 16, 3), np.float32)).astype(np.int8)
@@ -65,7 +67,7 @@ class Sensor:
         progress = self._progress[index]
         gain = cv2.addWeighted(self._gains[0], 1 - progress, self._gains[1], progress, 0) if progress else self._gains[0]
         wanted = float(np.clip(self._target / (np.mean(image[::8, ::8] * (gain[::8, ::8] / _UNIT_GAIN)) + 1), 0.7, 2.5))
-        self._exposure = wanted if self._exposure is None else self._exposure + self._reflex * (wanted - self._exposure)
+        self._exposure = wanted * self._waking if self._exposure is None else self._exposure + self._reflex * (wanted - self._exposure)
         image = cv2.multiply(image, gain, scale=self._exposure / _UNIT_GAIN)
         self._draw_weather(image)
         x, y = self._dice.integers(16, size=2)
@@ -76,6 +78,8 @@ class Sensor:
         if self._clock:
             minutes, seconds = divmod(int(self._times[index]) + 1790, 60)
             cv2.putText(image, f"CAM 1  14:{minutes:02}:{seconds:02}", self._clock, cv2.FONT_HERSHEY_SIMPLEX, 0.45, (255,) * 3)
+        if self._blinker and int(self._times[index] * 1.4) % 2:
+            cv2.circle(image, self._blinker, 6, (40, 40, 230), -1, cv2.LINE_AA)
         return image, codes
 
     def _draw_weather(self, image: Image) -> None:

@@ -23,8 +23,9 @@ def _story(weight: float) -> Callable[[Story], Story]:
 def _dawdle(stage: Stage, actor: Actor, probability: float) -> None:
     """Ring, gesture, look about, stoop for nothing, or peer into the lens."""
     dice = stage.dice
+    patience = 1.0 if dice.chance(0.1) and probability < 0.9 else 0.45
     while dice.chance(probability):
-        probability *= 0.45
+        probability *= patience
         habit = dice.weighted({"ring": 2, "gesture": 3, "stand": 2, "stoop": 1, "step": 2, "peer": 1.5})
         if habit == "peer" and stage.camera.view == "doorbell":
             actor.walk(vector(dice.normal(0, 0.25), 0, dice.uniform(0.4, 0.8)))

@@ -1,6 +1,8 @@
 """The delivery paper's classifier: 3D MobileNetV2."""
 
+import torch
 from torch import Tensor, nn
+from torch.nn.functional import adaptive_avg_pool2d
 
 from doorstep.core.events import CLASSES
 from doorstep.delivery.clips import CLIP_FRAMES
@@ -8,6 +10,8 @@ from doorstep.training.excitation import excite
 from doorstep.training.mobilenet import STAGES, Unit, normalise, trunk
 
 _EXCITED_LAYERS = 2  # The only ones that keep every frame.
+# Unscaled, one step of Adam on 1,280 positive features moves a logit by 2, and the evidence sevenfold.
+_FEATURE_SCALE = 0.15
 TAUGHT_LAYERS = {3: 32, 5: 96}
 """The layers that training also asks where a carried thing is, and their widths."""
 
@@ -32,4 +36,7 @@ class ActionNetwork(nn.Module):
                 x = excite(x, people)
             if index in TAUGHT_LAYERS:
                 taught.append(x)
-        return self.classifier(x.mean(dim=(2, 3))), taught
+        return self.classify(adaptive_avg_pool2d(x, 1).flatten(1)), taught
+
+    def classify(self, features: Tensor) -> Tensor:
+        return torch.as_tensor(self.classifier(_FEATURE_SCALE * features))

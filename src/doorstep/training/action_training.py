@@ -27,8 +27,12 @@ def train_action(recipe: Recipe, samples: list[Path], weights: Path, device: tor
     if settings.pretrained:
         load_imagenet(network.trunk)
     probes = nn.ModuleList(nn.Conv2d(width, 1, 1) for width in TAUGHT_LAYERS.values())
+    for parameter in probes.parameters():
+        nn.init.zeros_(parameter)
     model = nn.ModuleDict({"network": network, "probes": probes})
     on_device(model, device)
+    # Compiling fuses the many small steps around the folded convolutions. On a CPU it doesn't pay.
+    forward = torch.compile(network.logits_and_layers, dynamic=False, disable=device.type != "cuda")
     batches = ClipBatches(samples, device)
 
     def losses(steps: range) -> Iterator[Tensor]:
@@ -38,7 +42,7 @@ def train_action(recipe: Recipe, samples: list[Path], weights: Path, device: tor
             clips, masks, labels = batches.draw(settings.batch)
             people = masks[:, :1] * excitation.strength(progress) if settings.excitation else None
             with mixed_precision(device):
-                logits, layers = network.logits_and_layers(clips, people)
+                logits, layers = forward(clips, people)
                 maps = [probe(layer).float() for probe, layer in zip(probes, layers, strict=True)]
             carried = sum(_carried_loss(each, masks[:, 1:]) for each in maps)
             yield evidential_loss(logits, labels, progress) + settings.carried_weight * carried

@@ -4,12 +4,14 @@ import math
 
 import torch
 from torch import Tensor
+from torch.nn.functional import softplus
 
 from doorstep.delivery.evidence import LOGIT_LIMIT
 
 _LAMBDA_0 = 0.01  # from the paper's reference 2
 _FOCUS = 1.0  # section 4.2
 _KL_WEIGHT = 0.1
+_RANGE_WEIGHT = 0.2
 _TINY = 1e-6
 
 
@@ -44,8 +46,15 @@ def calibration_loss(alpha: Tensor, labels: Tensor, progress: float) -> Tensor:
     return -torch.where(predicted == labels, weight * p * (1 - u).log(), (1 - weight) * (1 - p) * u.log())
 
 
+def range_loss(logits: Tensor, labels: Tensor) -> Tensor:
+    """Ours. The losses above have no gradient where the true class has no evidence, or beyond the clamp."""
+    starved = softplus(-logits.gather(1, labels[:, None])[:, 0])
+    return _RANGE_WEIGHT * (starved + (logits.abs() - LOGIT_LIMIT / 2).relu().square().mean(dim=1) / 10)
+
+
 def evidential_loss(logits: Tensor, labels: Tensor, progress: float) -> Tensor:
     """The KL term fades in over the first half of training, so that it can't stifle all evidence at the start."""
     alpha = dirichlet(logits)
     kl = _KL_WEIGHT * min(1.0, 2 * progress) * kl_loss(alpha, labels)
-    return (likelihood_loss(alpha, labels) + kl + calibration_loss(alpha, labels, progress)).mean()
+    calibration = calibration_loss(alpha, labels, progress)
+    return (likelihood_loss(alpha, labels) + kl + calibration + range_loss(logits.float(), labels)).mean()

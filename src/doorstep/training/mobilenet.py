@@ -6,6 +6,7 @@ import torch
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from torch import Tensor, nn
+from torch.nn.functional import conv2d, pad
 
 STAGES = ((1, 16, 1, 1), (6, 24, 2, 2), (6, 32, 3, 2), (6, 64, 4, 2), (6, 96, 3, 1), (6, 160, 3, 2), (6, 320, 1, 1))
 """Expansion, channels, blocks and stride."""
@@ -28,20 +29,33 @@ class FoldedConv3d(nn.Module):
         clips = x.shape[0] // self.frames
         if self.frames == 1:
             return torch.as_tensor(present(x))
+        if present.groups == 1:
+            return conv2d(with_neighbours(x, clips), self.stacked_weight(), present.bias, present.stride, 1)
         if self.time_stride == 1:
-            return _delayed(present(x) + _advanced(future(x[clips:]), clips), past(x[:-clips]), clips)
-        even, odd = (x[k::2] if clips == 1 else x.unflatten(0, (-1, clips))[k::2].flatten(0, 1) for k in (0, 1))
+            return torch.as_tensor(present(x) + _shifted(past(x), clips) + _shifted(future(x), -clips))
+        pairs = x.permute(0, 2, 3, 1).unflatten(0, (-1, 2, clips))
+        even, odd = (each.flatten(0, 1).permute(0, 3, 1, 2) for each in pairs.unbind(1))
         y: Tensor = present(even) + future(odd)
-        return y if self.frames == 2 else _delayed(y, past(odd[:-clips]), clips)
+        return y + _shifted(past(odd), clips) if self.frames > 2 else y
+
+    def stacked_weight(self) -> Tensor:
+        """The taps side by side, for `with_neighbours`."""
+        return _pad_channels(torch.cat([tap.get_parameter("weight") for tap in self.taps], dim=1))
 
 
-def _advanced(x: Tensor, clips: int) -> Tensor:
-    return torch.cat((x, torch.zeros_like(x[:clips])))
+def with_neighbours(x: Tensor, clips: int) -> Tensor:
+    """Each frame with the channels of the one before and the one after, so that one convolution does all taps."""
+    return _pad_channels(torch.cat((_shifted(x, clips), x, _shifted(x, -clips)), dim=1))
 
 
-def _delayed(y: Tensor, x: Tensor, clips: int) -> Tensor:
-    """Add `x` to all of `y` but its first frame."""
-    return torch.cat((y[:clips], y[clips:] + x))
+def _shifted(x: Tensor, rows: int) -> Tensor:
+    """Later in time, or earlier, with zeros coming in. The channels stay last in memory, for gradients too."""
+    return pad(x.permute(0, 2, 3, 1), (0, 0, 0, 0, 0, 0, rows, -rows)).permute(0, 3, 1, 2)
+
+
+def _pad_channels(x: Tensor) -> Tensor:
+    """Fast kernels want a multiple of eight."""
+    return pad(x, (0, 0, 0, 0, 0, -x.shape[1] % 8))
 
 
 class Unit(nn.Sequential):
@@ -92,7 +106,11 @@ def normalise(pictures: Tensor) -> Tensor:
 
 @torch.no_grad()
 def load_imagenet(layers: nn.Module) -> None:
-    """Inflate ImageNet's weights. At first, 3D layers treat frames singly, or average the two that a stride joins."""
+    """Inflate ImageNet's weights, so that a still clip gives the features of its picture.
+
+    Where a stride joins two frames, a third of the channels read the first, a third the second and a third
+    their mean. That tells the network from the start what came first.
+    """
     weights = load_file(hf_hub_download(_IMAGENET, "model.safetensors"))
     units = [each for each in layers.modules() if isinstance(each, Unit)]
     for (convolution, norm, _), (kernel_name, norm_name) in zip(units, _imagenet_names(), strict=False):
@@ -100,9 +118,10 @@ def load_imagenet(layers: nn.Module) -> None:
         kernel = weights[f"{kernel_name}.weight"]
         if kernel_name == "conv_stem":
             kernel = kernel.flip(1)  # to BGR
-        shares = [(convolution, 1.0)]
+        shares = [(convolution, torch.ones(1))]
         if isinstance(convolution, FoldedConv3d):
-            shares = list(zip(convolution.taps, (0, 1, 0) if convolution.time_stride == 1 else (0, 0.5, 0.5), strict=True))
+            later = (torch.arange(len(kernel)) % 3 / 2 * (convolution.time_stride - 1)).view(-1, 1, 1, 1)
+            shares = list(zip(convolution.taps, (0 * later, 1 - later, later), strict=True))
         for tap, share in shares:
             tap.get_parameter("weight").zero_()[:, : kernel.shape[1]] = share * kernel
 

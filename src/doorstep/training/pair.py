@@ -58,7 +58,9 @@ class Pair:
     def cut_off(self, dice: Dice) -> None:
         """The crop reaches past the edge of the picture."""
         depth = int(dice.uniform(4, 56))
-        edge = dice.pick((np.s_[:depth, :], np.s_[-depth:, :], np.s_[-depth:, :], np.s_[:, :depth], np.s_[:, -depth:]))
+        self.blacken(dice.pick((np.s_[:depth, :], np.s_[-depth:, :], np.s_[-depth:, :], np.s_[:, :depth], np.s_[:, -depth:])))
+
+    def blacken(self, edge: tuple[slice, slice]) -> None:
         self.views = [view.copy() for view in self.views]
         for layer in (*self.views, *self.maps.reshape(4, *_WH)):
             layer[edge] = 0

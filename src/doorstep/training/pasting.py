@@ -36,10 +36,11 @@ class Paster:
             return pair
         for _ in range(dice.pick((0, 0, 0, 1, 2))):
             self._paste(pair, (0, 1), self._object(), dice.scale(16, 70), self._anywhere(), None)
-        if dice.chance(0.2):
+        disturbed = dice.chance(0.22)
+        if disturbed:
             self._disturb(pair)
         spot, view = dice.normal(PAIR_SIDE / 2, dice.pick((6, 26)), 2), dice.pick((0, 1))
-        story = dice.weighted({"object": 10, "person": 5, "other": 1.7, "moved": 1.3, "nothing": 2})
+        story = dice.weighted({"object": 10, "person": 5, "other": 1.7, "moved": 1.3, "head": 0.6, "hidden": 0.7, "nothing": 12 if disturbed else 1.5})
         if story == "object":
             side = dice.scale(14, 95) if dice.chance(0.5) else dice.uniform(30, 64)
             for n in range(dice.pick((1, 1, 1, 1, 1, 2, 3))):
@@ -47,11 +48,21 @@ class Paster:
         elif story == "person":
             self._person(pair, view, spot)
         elif story == "other":
-            self._paste(pair, (view,), self._cutout("other"), dice.scale(28, 220), spot, None)
+            self._paste(pair, (view,), self._cutout("other"), dice.scale(32, 320), spot, None)
         elif story == "moved":
             thing, side = self._object(), dice.scale(24, 80)
             for each in (0, 1):
                 self._paste(pair, (each,), thing, side, spot + dice.normal(0, side / 8, 2), None)
+        elif story == "head":  # of someone who passes below the picture
+            person = self._cutout("person")
+            head = person[: max(4, int(len(person) * dice.uniform(0.12, 0.35)))]
+            side = dice.scale(24, 90)
+            self._paste(pair, (view,), head, side, spot, PERSON)
+            pair.blacken(np.s_[int(max(40, spot[1] + 0.3 * side * len(head) / max(head.shape))) :, :])
+        elif story == "hidden":  # It is there all along, but in one view something stands in front.
+            self._paste(pair, (0, 1), self._object(), dice.scale(20, 50), spot, None)
+            kind: Kind = dice.pick(("person", "other"))
+            self._paste(pair, (view,), self._cutout(kind), dice.scale(120, 300), spot, _MAP_OF[kind])
         if dice.chance(0.22):
             self._person(pair, dice.pick((0, 1)), self._anywhere())
         return pair
@@ -117,6 +128,8 @@ class Paster:
     def _object(self) -> Array:
         """A real parcel or bag, as it is, dyed, or filled with another material."""
         dice = self.dice
+        if dice.chance(0.25):
+            return self._bundle()
         bgra = self._cutout("parcel" if dice.chance(0.7) else "portable")
         if min(bgra.shape[:2]) * 3.5 < max(bgra.shape[:2]) or bgra[..., 3].mean() < 110:
             return self._object()
@@ -129,15 +142,35 @@ class Paster:
             bgra[..., :3] = (material * shading).clip(0, 255)
         return bgra
 
+    def _bundle(self) -> Array:
+        """A soft bag or a backpack: a lumpy shape with straps, cut from the real cloth of someone's clothes."""
+        dice, person = self.dice, self._cutout("person")
+        height, width = person.shape[:2]
+        top = int(height * dice.uniform(0.25, 0.45))
+        cloth = cv2.resize(person[top : top + max(2, height // 3), width // 4 : 1 + 3 * width // 4, :3], (96, 96))
+        cloth = cv2.convertScaleAbs(np.rot90(cloth, dice.pick(range(4))), alpha=dice.pick((0.25, 0.5, 1)))
+        angles = np.linspace(0, 2 * np.pi, 14, endpoint=False)
+        ring = np.stack((np.cos(angles), np.sin(angles)), axis=1)
+        outline = np.sign(ring) * np.abs(ring) ** dice.uniform(0.3, 1) * dice.uniform(26, 42, 2) * dice.normal(1, 0.07, (14, 1))
+        alpha = cv2.fillPoly(np.zeros((96, 96), np.uint8), [(48 + outline).astype(np.int32)], (255,))
+        for _ in range(dice.integers(3)):
+            strap = (tuple(48 + 0.9 * dice.pick(list(outline))), tuple(dice.uniform(10, 30, 2)), dice.uniform(0, 180))
+            cv2.ellipse(alpha, strap, (255,), 2)
+        if dice.chance(0.4):  # a buckle, a zip or a badge
+            cv2.line(cloth, *dice.integers(25, 70, (2, 2)).tolist(), (colour(dice) * 255).tolist(), dice.pick((1, 2, 4)))
+        return cv2.merge((cloth, alpha))
+
     def _person(self, pair: Pair, view: int, spot: Array) -> None:
         """Someone in one view: whole or in part, near or far, perhaps with a parcel, perhaps in both views."""
         dice, person = self.dice, self._cutout("person").copy()
         if dice.chance(0.2):  # behind furniture
             person = person[: int(len(person) * dice.uniform(0.4, 0.8))]
+        elif dice.chance(0.08):  # lying down, or seen from above
+            person = np.ascontiguousarray(np.rot90(person[int(len(person) * dice.uniform(0, 0.5)) :]))
         if dice.chance(0.2):
             person[..., :3] = person[..., :3] * dice.uniform(0.15, 0.6)
         side = dice.scale(34, 130) if dice.chance(0.7) else dice.scale(130, 380)
-        spot = spot + dice.normal(0, max(0, side - 100) / 4, 2)
+        spot = spot + dice.uniform(-0.5, 0.5, 2) * size_wh(person) / max(person.shape) * side * (side > 100)
         self._paste(pair, (view,), person, side, spot, PERSON, smear=dice.chance(0.2))
         if dice.chance(0.2):
             held = spot + dice.normal(0, side / 14, 2)
@@ -176,9 +209,12 @@ class Paster:
                 pair.known[view, target] &= contrast > _LEAST_CONTRAST
 
     def _disturb(self, pair: Pair) -> None:
-        """A door opens, furniture shifts, or leaves blow about."""
+        """A door opens, furniture shifts, leaves blow about, or something covers the lens."""
         dice, view = self.dice, self.dice.pick((0, 1))
-        image, cause = pair.views[view], dice.pick(("door", "shift", "shift", "wind"))
+        image, cause = pair.views[view], dice.pick(("door", "shift", "shift", "wind", "covered"))
+        if cause == "covered":
+            pair.views[view] = cv2.blur(self._place(), (dice.pick((1, 5, 15)),) * 2)
+            return
         region = np.zeros(_WH, np.float32)
         if cause == "door":
             size = (dice.scale(5, 90), dice.uniform(130, 300))

@@ -16,6 +16,8 @@ class _Section(BaseModel):
 class Scenes(_Section):
     train: PositiveInt
     validation: PositiveInt
+    puppets: int = Field(0, ge=0)
+    """Clips of real people from the photos, for the action network."""
 
 
 class Schedule(_Section):

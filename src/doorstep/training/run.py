@@ -14,6 +14,7 @@ from doorstep.synth.dataset import SceneSet
 from doorstep.synth.library import Split
 from doorstep.synth.real import RealPictures
 from doorstep.training.action_training import train_action
+from doorstep.training.puppets import write_puppet
 from doorstep.training.recipe import Recipe
 from doorstep.training.samples import cut_samples
 from doorstep.training.scene_training import train_scene
@@ -59,9 +60,14 @@ class Run:
         cut = partial(cut_samples, folder=folder, framing=self.recipe.action.framing)
         return list(map_on_cores(cut, self.scenes(split), "Cutting visits"))
 
+    def puppets(self) -> list[Path]:
+        make = partial(write_puppet, folder=self.folder / "samples", data=self.data, outlines=self.outlines())
+        seeds = range(self.recipe.scenes.puppets if all(self.real_pictures("train").cutouts.values()) else 0)
+        return list(map_on_cores(make, seeds, "Animating photos"))
+
     def train(self, device_name: str) -> None:
         if device_name == "cuda" and not torch.cuda.is_available():
             raise DoorstepError("PyTorch finds no CUDA device")
         device, samples = torch.device(device_name), self.samples("train")
         train_scene(self.recipe, samples, self.real_pictures("train"), self.weights("scene"), device)
-        train_action(self.recipe, samples, self.weights("action"), device)
+        train_action(self.recipe, samples + self.puppets(), self.weights("action"), device)

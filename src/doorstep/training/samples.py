@@ -34,9 +34,14 @@ def cut_samples(row: LabelledVideo, folder: Path, framing: Framing) -> Path:
             frames = list(reader.frames(FRAMES_PER_S, FRAME_PIXELS))
         truth = Truth.load(row.video)
         arrays = _clips(row, frames, truth, framing) | _plates(Dice(*row.video.stem.encode()), frames, truth)
-        np.savez(unfinished := path.with_suffix(".part.npz"), allow_pickle=False, **arrays)
-        unfinished.replace(path)
+        save_sample(path, arrays)
     return path
+
+
+def save_sample(path: Path, arrays: dict[str, Array]) -> None:
+    with (unfinished := path.with_suffix(".part")).open("wb") as file:
+        np.savez(file, allow_pickle=False, **arrays)
+    unfinished.replace(path)
 
 
 def _clips(row: LabelledVideo, frames: list[Frame], truth: Truth, framing: Framing) -> dict[str, Array]:
@@ -63,18 +68,18 @@ def _clips(row: LabelledVideo, frames: list[Frame], truth: Truth, framing: Frami
         if whole and main and len(kinds) == 1 and (not clips or visit.end_s - visit.start_s > 1.5):
             shots = choose_shots(footage, framing, STORED_FRAMES)
             clips.append(cut_clip(footage, shots))
-            masks.append([_masks(truth.codes[truth.index(time_s)], square) for time_s, square in shots])
+            masks.append([cut_masks(truth.codes[truth.index(time_s)], square.scaled(0.5)) for time_s, square in shots])
             labels.append(kinds.pop())
             hidden.append(floor_in_view(footage) < 0.5 and row.notes["parcel"] != "in view")
     return {"clips": np.array(clips), "masks": np.array(masks), "labels": np.array(labels), "hidden": np.array(hidden)}
 
 
-def _masks(codes: Array, square: Box) -> Array:
+def cut_masks(codes: Array, square: Box) -> Array:
     """People's boxes, for excitation, and the carried thing."""
     people = np.zeros(codes.shape, np.uint8)
     for stats in cv2.connectedComponentsWithStats((codes == PERSON).view(np.uint8))[2][1:]:
         people[Box.from_xywh(*stats[:4]).slices] = 255
-    return crop(cv2.merge((people, (codes == CARRIED) * np.uint8(255))), square.scaled(0.5), MASK_SIDE)
+    return crop(cv2.merge((people, (codes == CARRIED) * np.uint8(255))), square, MASK_SIDE)
 
 
 def _plates(dice: Dice, frames: list[Frame], truth: Truth) -> dict[str, Array]:

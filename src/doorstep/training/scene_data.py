@@ -16,7 +16,7 @@ from doorstep.synth.real import RealPictures, read_frames
 from doorstep.training.pair import Pair
 from doorstep.training.pasting import Paster
 
-_PASTED_SHARE = 0.62
+_PASTED_SHARE = 0.55
 
 
 class PairBatches(Dataset[tuple[Array, ...]]):
@@ -59,7 +59,8 @@ def _rendered_pair(dice: Dice, path: Path) -> Pair:
         lookup[PERSON, [items.PERSON, items.CARRIED]] = 255
         masks += [cv2.LUT(codes[own], each) for each in lookup]
 
-    window = _around_a_change(dice, plates, masks[0] | masks[2])
+    carried = ((codes[0] == items.CARRIED) | (codes[1] == items.CARRIED)).view(np.uint8)
+    window = _around_a_change(dice, plates, carried if carried.any() and dice.chance(0.25) else masks[0] | masks[2])
     pair = Pair.of(*(crop(plate, window, PAIR_SIDE) for plate in plates))
     pair.maps[:] = np.reshape([crop(mask, window.scaled(0.5), PAIR_SIDE) for mask in masks], pair.maps.shape) / 255
     return pair
@@ -71,6 +72,9 @@ def _around_a_change(dice: Dice, plates: list[Array], objects: Array) -> Box:
     if not objects.any() or dice.chance(0.25):
         before, after = (cv2.resize(each, size_wh(objects), interpolation=cv2.INTER_AREA) for each in plates)
         changed = (cv2.blur(difference(match_exposure(after, before), before), (3, 3)) > 14).view(np.uint8)
+        if changed.any() and dice.chance(0.45):  # a detail, such as a shoe or a hinge
+            y, x = dice.pick(list(np.argwhere(changed)[:: max(1, int(changed.sum()) // 50)]))
+            return Box.square((2 * x, 2 * y), dice.scale(36, 130))
     stats = cv2.connectedComponentsWithStats(changed)[2]
     stats = stats[1:] if len(stats) > 1 else stats
     weights = np.sqrt(stats[:, cv2.CC_STAT_AREA])

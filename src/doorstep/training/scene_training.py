@@ -29,7 +29,7 @@ def train_scene(recipe: Recipe, samples: list[Path], real: RealPictures, weights
     on_device(model, device)
     batches = PairBatches(samples, real, recipe.scene.batch, recipe.seed)
     # A GPU waits for its pairs, and a CPU doesn't.
-    workers = max(1, (os.cpu_count() or 1) - 2) if device.type == "cuda" else 0
+    workers = max(1, (os.cpu_count() or 1) - 3) if device.type == "cuda" else 0
 
     def losses(steps: range) -> Iterator[Tensor]:
         for batch in DataLoader(batches, batch_size=None, sampler=steps, num_workers=workers, pin_memory=bool(workers)):

@@ -1,0 +1,63 @@
+"""The lasting changes that a visit made, with those that belong together merged."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from doorstep.core.boxes import Box
+from doorstep.delivery.cues import Cues, log_odds, read_cues
+from doorstep.delivery.footage import Footage
+from doorstep.delivery.scene import AFTER, BEFORE, SceneWitness
+from doorstep.delivery.timing import find_handover
+
+_LEAST_LOGIT = -2.0
+# Parcels that one visit leaves within this time are one delivery.
+_ONE_EVENT_S = 10.0
+# Two views of one object: their sizes differ by less than this factor, and their mean colours by this share.
+_SAME_SIZE, _SAME_COLOUR = 1.5, 0.12
+
+
+class Finding(NamedTuple):
+    view: int
+    box: Box
+    time_s: float
+    cues: Cues
+    log_odds: float = 0.0
+
+
+def find(witness: SceneWitness, footage: Footage) -> list[Finding]:
+    return [
+        Finding(change.view, change.box, handover.time_s, read_cues(witness, footage, change, handover))
+        for change in witness.changes(footage)
+        if change.logit > _LEAST_LOGIT and (handover := find_handover(footage, change))
+    ]
+
+
+def weigh(findings: list[Finding], footage: Footage, weights: dict[str, float]) -> list[Finding]:
+    """The findings that are likelier true than not, the surest first. A thing that was only moved is none."""
+    scored = (each._replace(log_odds=log_odds(each.cues, weights)) for each in findings)
+    likely = sorted((each for each in scored if each.log_odds > 0), key=lambda each: -each.log_odds)
+    merged: list[Finding] = []
+    for finding in likely:
+        if any(_moved(footage, finding, other) or _moved(footage, other, finding) for other in likely):
+            continue
+        for index, first in enumerate(merged):
+            if first.view == finding.view and abs(first.time_s - finding.time_s) < _ONE_EVENT_S:
+                if first.box.gap(finding.box) < first.box.side / 2:
+                    merged[index] = first._replace(box=Box.enclosing((first.box, finding.box)))
+                break
+        else:
+            merged.append(finding)
+    return merged
+
+
+def _moved(footage: Footage, gone: Finding, come: Finding) -> bool:
+    if (gone.view, come.view) != (BEFORE, AFTER) or not -2 < come.time_s - gone.time_s < _ONE_EVENT_S:
+        return False
+    old, new = (
+        np.array(cv2.mean(plate[each.box.padded(-0.2 * min(each.box.width, each.box.height)).slices])[:3])
+        for plate, each in ((footage.before, gone), (footage.after, come))
+    )
+    sizes = sorted((gone.box.side, come.box.side))
+    return sizes[1] < _SAME_SIZE * sizes[0] and bool(np.abs(old - new).max() < _SAME_COLOUR * (old.max() + 40))

@@ -1,0 +1,32 @@
+"""A delivery model, loaded and ready to run."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from doorstep.core.errors import ModelError, describe
+from doorstep.delivery.cues import Cues
+from doorstep.delivery.scene import SceneWitness
+from doorstep.models.archive import SHIPPED, Archive, Card
+from doorstep.models.runtime import Network
+
+
+@dataclass(frozen=True)
+class Model:
+    card: Card
+    action: Network
+    scene: SceneWitness
+
+    @classmethod
+    def of(cls, archive: Archive) -> "Model":
+        return cls(archive.card, Network(archive.graphs["action"]), SceneWitness(Network(archive.graphs["scene"])))
+
+    @classmethod
+    def load(cls, path: Path | None = None) -> "Model":
+        """The shipped model, unless a file is named."""
+        archive = Archive.load(path or SHIPPED)
+        if archive.card.cue_weights.keys() != {"bias", *Cues._fields}:
+            raise ModelError(f"{path}: its card doesn't weigh the cues that this version of Doorstep reads")
+        try:
+            return cls.of(archive)
+        except Exception as error:  # ONNX Runtime's errors share no narrower base
+            raise ModelError(f"{path}: holds a network that can't be run: {describe(error)}") from error

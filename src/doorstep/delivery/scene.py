@@ -1,0 +1,118 @@
+"""Scene evidence: the objects that appeared or vanished during a visit, and whether a person is there."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from doorstep.core.arrays import Array, Image
+from doorstep.core.boxes import Box
+from doorstep.core.pictures import crop
+from doorstep.delivery.candidates import changed_spots
+from doorstep.delivery.footage import Footage
+from doorstep.delivery.pairs import MAP_SIDE, OBJECT, PAIR_SIDE, PEAK_CELLS, PERSON, prepare_pair
+from doorstep.models.runtime import Network
+
+BEFORE, AFTER = 0, 1
+_WORTH_A_LOOK, _CLEARLY = -2.0, 2.0  # logits
+_LOOKS_AT_MOVER = 4
+_CONTEXT = 2.2
+_CLOSE_LOOKS = ((2.3, 1), (3.4, -1))  # context, and whether mirrored
+_LEAST_CROP_PX = 40
+
+
+class Change(NamedTuple):
+    view: int
+    """The one that has the object: BEFORE if it vanished, AFTER if it appeared."""
+    box: Box
+    logit: float
+
+
+class SceneWitness:
+    def __init__(self, network: Network) -> None:
+        self._network = network
+
+    def changes(self, footage: Footage) -> list[Change]:
+        """Find objects around each changed spot, then judge each from close up. The surest come first."""
+        plates = footage.before, footage.after
+        glimpses: list[Change] = []
+        for spot in changed_spots(footage):
+            square = _around(spot, _CONTEXT, footage)
+            glimpses += _objects(self._maps(*plates, square)[:, OBJECT], square)
+        return _distinct(self._close_look(footage, each) for each in _distinct(iter(glimpses)))
+
+    def still_there(self, footage: Footage) -> bool:
+        """Whether a person stands, who wasn't there before, where the visit last moved."""
+        last = Box.enclosing(footage.visit.between(footage.visit.end_s - 0.5, np.inf))
+        return self._person(footage.after, footage.before, last, _around(last, 2, footage, least=0.35)) > 0
+
+    def people_at(self, footage: Footage, box: Box) -> list[float]:
+        """For each view, the logit that a person covers a box."""
+        square = _around(box, 5, footage, least=0.25)
+        maps = self._maps(footage.before, footage.after, square)[:, PERSON]
+        return [float(each[_cells(box, square).slices].mean()) for each in maps]
+
+    def person_logit(self, footage: Footage, steps: list[tuple[float, Box]]) -> float:
+        """Whether any of a few good looks at a mover shows a person. It stops at the first clear one."""
+        best, scale = -np.inf, footage.frame_scale
+        for part in np.array_split(np.arange(len(steps)), min(_LOOKS_AT_MOVER, len(steps))):
+            time_s, box = sorted((steps[i] for i in part), key=lambda step: step[1].area)[len(part) * 2 // 3]
+            # The plate that is further away in time is the less likely to show them too.
+            plate = footage.small_plates[time_s - footage.visit.start_s < footage.visit.end_s - time_s]
+            square = _around(box, 1.4, footage).scaled(scale)
+            best = max(best, self._person(footage.frame_at(time_s).image, plate, box.scaled(scale), square))
+            if best > _CLEARLY:
+                break
+        return best
+
+    def _person(self, image: Image, without: Image, box: Box, square: Box) -> float:
+        return _peak(self._maps(image, without, square)[0, PERSON][_cells(box, square).padded(1).slices])
+
+    def _close_look(self, footage: Footage, glimpse: Change) -> Change:
+        box, logits = glimpse.box, []
+        for context, mirror in _CLOSE_LOOKS:
+            square = _around(box, context, footage)
+            maps = self._maps(footage.before, footage.after, square, mirror)[:, OBJECT]
+            logits.append(_peak(maps[glimpse.view][_cells(box, square).slices]))
+            if len(logits) == 1:
+                same = (each for each in _objects(maps, square) if each.view == glimpse.view and each.box.overlap(box) > 0.3)
+                box = max(same, key=lambda each: each.logit, default=glimpse).box
+        return Change(glimpse.view, box.clipped(*footage.size_wh), float(np.mean(logits)))
+
+    def _maps(self, first: Image, second: Image, square: Box, mirror: int = 1) -> Array:
+        pair = prepare_pair(crop(first, square, PAIR_SIDE), crop(second, square, PAIR_SIDE))
+        return self._network(pair[:, :, ::mirror])[..., ::mirror]
+
+
+def _around(box: Box, context: float, footage: Footage, least: float = 0.1) -> Box:
+    shortest = min(footage.size_wh)
+    side = min(context * box.side, max(1.2 * shortest, 1.2 * box.side))
+    return Box.square(box.centre, max(side, least * shortest, _LEAST_CROP_PX))
+
+
+def _cells(box: Box, square: Box) -> Box:
+    return box.shifted(-square.x0, -square.y0).scaled(MAP_SIDE / square.width)
+
+
+def _peak(logits: Array) -> float:
+    return float(np.sort(logits, axis=None)[-PEAK_CELLS:].mean())
+
+
+def _objects(maps: Array, square: Box) -> Iterator[Change]:
+    for view, logits in enumerate(maps):
+        if logits.max() > _WORTH_A_LOOK:
+            fine = cv2.resize(logits, None, fx=4, fy=4)
+            level = min(0.5, max(_WORTH_A_LOOK, float(fine.max()) - 1.5))
+            _, labels, stats, _ = cv2.connectedComponentsWithStats((fine > level).view(np.uint8))
+            for label, row in enumerate(stats[1:], start=1):
+                box = Box.from_xywh(*row[:4]).scaled(square.width / len(fine)).shifted(square.x0, square.y0)
+                yield Change(view, box, float(fine[labels == label].max()))
+
+
+def _distinct(changes: Iterator[Change]) -> list[Change]:
+    kept: list[Change] = []
+    for change in sorted(changes, key=lambda each: -each.logit):
+        if change.box.area > 0 and not any(each.view == change.view and each.box.overlap(change.box) > 0.3 for each in kept):
+            kept.append(change)
+    return kept

@@ -1,0 +1,66 @@
+"""Fusing the two witnesses' evidence into verdicts.
+
+The weights say how far each witness is believed. They are design choices, not fitted: validation has only
+rendered actors, on which the action network is far better than on real ones, so a fit would trust it too much.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from doorstep.core.arrays import Array
+from doorstep.core.boxes import Box
+from doorstep.core.events import CLASSES, DELIVERY, OTHER, PICKUP, Label
+from doorstep.delivery.evidence import capped, evidence_for, probabilities, uncertainty
+from doorstep.delivery.scene import AFTER
+
+_MOST_ACTION = 20.0
+# Twice the action network's most, so that it never raises an alert over a floor that is seen to be unchanged.
+_UNCHANGED_FLOOR = 40.0
+_NO_PERSON = 40.0
+_MOST_SCENE = 200.0
+# Half of the training visits hold an event, and far fewer real ones do (the paper's users: one in 21).
+_EVENT_PRIOR = 0.25
+
+
+@dataclass(frozen=True)
+class Verdict:
+    evidence: Array
+    time_s: float
+    box: Box | None = None
+
+    @property
+    def likeliest(self) -> Label:
+        return CLASSES[int(self.evidence.argmax())]
+
+    @property
+    def probabilities(self) -> Array:
+        return probabilities(self.evidence)
+
+    @property
+    def uncertainty(self) -> float:
+        return uncertainty(self.evidence)
+
+    def label(self, uncertainty_threshold: float) -> Label:
+        return "unsure" if self.uncertainty > uncertainty_threshold else self.likeliest
+
+
+def weigh_action(evidence: Array) -> Array:
+    return capped(evidence * np.array([1, _EVENT_PRIOR, _EVENT_PRIOR]), _MOST_ACTION)
+
+
+def weigh_change(view: int, log_odds: float) -> Array:
+    """The odds that an object appeared or vanished, or that none did. Even odds are no evidence."""
+    event = DELIVERY if view == AFTER else PICKUP
+    odds = math.expm1(min(abs(log_odds), 20))
+    return capped(evidence_for(event if log_odds > 0 else OTHER, len(CLASSES) * odds), _MOST_SCENE)
+
+
+def weigh_floor(in_view: float) -> Array:
+    return evidence_for(OTHER, _UNCHANGED_FLOOR * in_view)
+
+
+def weigh_mover(person_logit: float) -> Array:
+    """A mover that is no person delivers nothing. That it is one says nothing either way."""
+    return evidence_for(OTHER, _NO_PERSON * max(0.0, math.tanh(-person_logit / 4)))

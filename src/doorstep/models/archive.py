@@ -1,0 +1,64 @@
+"""The model format: a zip of ONNX graphs and `card.json`. It holds only data, so loading one runs no code."""
+
+import json
+import zipfile
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from doorstep.core.errors import ModelError, describe
+
+FORMAT_VERSION = 1
+SHIPPED = Path(__file__).with_name("delivery.doorstep")
+_MOST_BYTES = 256 * 2**20
+_GRAPHS = ("action", "scene")
+
+
+class Card(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    format_version: int = FORMAT_VERSION
+    task: Literal["delivery"] = "delivery"
+    name: str
+    labels: tuple[str, ...]
+    framing: Literal["follow", "thumbnail"]
+    inputs: dict[str, str]
+    """What each graph is fed, in words."""
+    precision: Literal["int8", "float32"]
+    cue_weights: dict[str, float]
+    uncertainty_threshold: float = Field(gt=0, le=1)
+    recipe: dict[str, Any]
+    licence: str
+
+
+@dataclass(frozen=True)
+class Archive:
+    card: Card
+    graphs: dict[str, bytes]
+
+    def save(self, path: Path) -> None:
+        members = {"card.json": self.card.model_dump_json(indent=2).encode()}
+        members |= {f"{name}.onnx": graph for name, graph in self.graphs.items()}
+        unfinished = path.with_name(f"{path.name}.part")
+        with zipfile.ZipFile(unfinished, "w") as archive:
+            for name, data in members.items():
+                archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, 9)
+        unfinished.replace(path)
+
+    @classmethod
+    def load(cls, path: Path) -> "Archive":
+        try:
+            with zipfile.ZipFile(path) as archive:
+                if sum(member.file_size for member in archive.infolist()) > _MOST_BYTES:
+                    raise ModelError(f"{path}: unpacks to more than the limit of 256 MB")
+                card = json.loads(archive.read("card.json"))
+                if card["format_version"] > FORMAT_VERSION:
+                    raise ModelError(f"{path}: has format {card['format_version']}, and needs a newer Doorstep")
+                return cls(Card.model_validate(card), {name: archive.read(f"{name}.onnx") for name in _GRAPHS})
+        except OSError as error:
+            raise ModelError(f"{path}: {describe(error)}") from error
+        except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError, RuntimeError) as error:
+            raise ModelError(f"{path}: not a Doorstep model: {describe(error)}") from error
