@@ -1,5 +1,6 @@
 """Static INT8 quantisation."""
 
+import logging
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,13 +10,9 @@ import onnx
 import doorstep.models.runtime  # noqa: F401  (turns telemetry off before ONNX Runtime loads)
 
 # isort: split
-from onnxruntime.quantization import QuantFormat, QuantType, quantize_static, registry
-from onnxruntime.quantization.operators.direct_q8 import Direct8BitOp
+from onnxruntime.quantization import QuantFormat, QuantType, quantize_static
 
 from doorstep.core.arrays import Array
-
-# A slice works on any type. Unlisted, each would go through floats.
-registry.QLinearOpsRegistry["Slice"] = Direct8BitOp
 
 
 class _Calibration:
@@ -29,13 +26,14 @@ class _Calibration:
 def quantise(graph: bytes, inputs: Iterable[Array]) -> bytes:
     """Weights have a scale for each channel. Activations get the range that they take on `inputs`."""
     model = onnx.load_from_string(graph)
+    logging.getLogger().addFilter(lambda record: "pre-processing" not in record.getMessage())  # The exporter did it.
     with tempfile.TemporaryDirectory() as folder:
         quantize_static(
             model,
             path := Path(folder, "model.onnx"),
             _Calibration(model.graph.input[0].name, inputs),
             quant_format=QuantFormat.QOperator,
-            op_types_to_quantize=["Conv", "Add", "Clip", "Concat", "Slice", "Resize", "Split"],
+            op_types_to_quantize=["Conv", "Add", "Clip", "Concat", "Resize", "Split", "Transpose", "Unsqueeze"],
             nodes_to_exclude=[model.graph.node[-1].name],  # Logits keep their full range.
             per_channel=True,
             activation_type=QuantType.QUInt8,

@@ -10,12 +10,13 @@ from doorstep.core.errors import DataError, DoorstepError
 from doorstep.core.parallel import map_on_cores
 from doorstep.datasets.manifest import LabelledVideo
 from doorstep.datasets.photos import read_boxed, write_outlined
+from doorstep.datasets.root import data_root
 from doorstep.synth.dataset import SceneSet
 from doorstep.synth.library import Split
 from doorstep.synth.real import RealPictures
 from doorstep.training.action_training import train_action
 from doorstep.training.puppets import write_puppet
-from doorstep.training.recipe import Recipe
+from doorstep.training.recipe import Recipe, read_recipe
 from doorstep.training.samples import cut_samples
 from doorstep.training.scene_training import train_scene
 
@@ -30,6 +31,10 @@ class Run:
             raise DataError(f"{folder}: holds a run of another recipe; choose another folder")
         folder.mkdir(parents=True, exist_ok=True)
         record.write_text(recipe.model_dump_json())
+
+    @classmethod
+    def of(cls, recipe: Path, folder: Path | None) -> "Run":
+        return cls(read_recipe(recipe), folder or Path("runs", recipe.stem), data_root())
 
     def weights(self, network: str) -> Path:
         return self.folder / f"{network}.safetensors"
@@ -55,17 +60,18 @@ class Run:
         first = self.recipe.seed * count
         return SceneSet(self.folder / split, self.data, split, self.outlines()).render(range(first, first + count))
 
-    def samples(self, split: Split) -> list[Path]:
+    def samples(self, split: Split, most: int | None = None) -> list[Path]:
         (folder := self.folder / "samples").mkdir(exist_ok=True)
         cut = partial(cut_samples, folder=folder, framing=self.recipe.action.framing)
-        return list(map_on_cores(cut, self.scenes(split), "Cutting visits"))
+        return list(map_on_cores(cut, self.scenes(split)[:most], "Cutting visits"))
 
     def puppets(self) -> list[Path]:
         make = partial(write_puppet, folder=self.folder / "samples", data=self.data, outlines=self.outlines())
         seeds = range(self.recipe.scenes.puppets if all(self.real_pictures("train").cutouts.values()) else 0)
         return list(map_on_cores(make, seeds, "Animating photos"))
 
-    def train(self, device_name: str) -> None:
+    def train(self, device_name: str | None) -> None:
+        device_name = device_name or ("cuda" if torch.cuda.is_available() else "cpu")
         if device_name == "cuda" and not torch.cuda.is_available():
             raise DoorstepError("PyTorch finds no CUDA device")
         device, samples = torch.device(device_name), self.samples("train")

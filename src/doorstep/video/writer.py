@@ -33,5 +33,8 @@ class VideoWriter(AbstractContextManager["VideoWriter"]):
         self._container.mux(self._stream.encode(picture))
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._container.mux(self._stream.encode(None))
         self._container.close()

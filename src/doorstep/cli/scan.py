@@ -1,0 +1,49 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from doorstep.cli.common import ModelOption, complain
+from doorstep.core.errors import VideoError
+
+
+def scan(
+    videos: Annotated[list[Path], typer.Argument(metavar="VIDEO_OR_FOLDER...", readable=False)],
+    as_json: Annotated[bool, typer.Option("--json", help="Print one line of JSON for each event.")] = False,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", file_okay=False, help="Save pictures, clips and index.html here.")] = None,
+    model: ModelOption = None,
+) -> None:
+    """Report the deliveries, pickups and other visits in videos."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+    from doorstep import api
+    from doorstep.report.table import event_table
+    from doorstep.report.words import summary
+
+    failures: list[VideoError] = []
+
+    def fail(error: VideoError) -> None:
+        failures.append(error)
+        complain(error)
+
+    stdout, stderr = Console(highlight=False), Console(stderr=True, soft_wrap=True)
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
+    with Progress(*columns, console=stderr, transient=True, redirect_stdout=stdout.is_terminal, disable=not stderr.is_terminal) as bar:
+        task = bar.add_task("", total=1)
+        events = api.scan(
+            videos,
+            model=model,
+            out=out,
+            on_event=(lambda event: print(event.to_json(), flush=True)) if as_json else None,
+            on_error=fail,
+            on_progress=lambda video, done: bar.update(task, completed=done, description=video.name),
+        )
+    if not as_json:
+        if events:
+            stdout.print(event_table(events))
+        if events or not failures:
+            stdout.print(summary(events))
+    if out:
+        stderr.print(f"Pictures and clips: {out / 'index.html'}", markup=False, highlight=False)
+    raise typer.Exit(1 if failures else 0)

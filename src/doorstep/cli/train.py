@@ -1,0 +1,18 @@
+from typing import Annotated, Literal
+
+import typer
+
+from doorstep.cli.common import RecipeArgument, RunOption
+
+
+def train(
+    recipe: RecipeArgument,
+    folder: RunOption = None,
+    device: Annotated[Literal["cpu", "cuda"] | None, typer.Option(help="[default: cuda if there is one]")] = None,
+) -> None:
+    """Render a recipe's scenes and train its networks. Run it again to resume."""
+    from doorstep.training.run import Run
+
+    run = Run.of(recipe, folder)
+    run.train(device)
+    print(f"{run.folder}: trained. doorstep export makes a model file of it.")

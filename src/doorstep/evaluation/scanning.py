@@ -1,0 +1,26 @@
+"""Scanning every video of a manifest, on all cores."""
+
+from functools import cache, partial
+from pathlib import Path
+
+from doorstep.core.errors import VideoError
+from doorstep.core.parallel import map_on_cores
+from doorstep.datasets.manifest import LabelledVideo
+from doorstep.delivery.model import Model
+from doorstep.evaluation.matching import Answer, ScannedVideo, match
+from doorstep.pipeline.scanner import scan_video
+
+load_once = cache(Model.load)
+"""For worker processes, which end with their job."""
+
+
+def scan_all(rows: list[LabelledVideo], model: Path | None) -> tuple[list[ScannedVideo], list[VideoError]]:
+    results = list(map_on_cores(partial(_scan, model=model), rows, "Scanning"))
+    return [each for each in results if isinstance(each, ScannedVideo)], [each for each in results if isinstance(each, VideoError)]
+
+
+def _scan(row: LabelledVideo, model: Path | None) -> ScannedVideo | VideoError:
+    try:
+        return match(row, [Answer(event, verdict.probabilities) for event, verdict in scan_video(row.video, load_once(model))])
+    except VideoError as error:
+        return error
