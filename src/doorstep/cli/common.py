@@ -8,7 +8,9 @@ import typer
 
 ModelOption = Annotated[Path | None, typer.Option(metavar="FILE", help="A model to use instead of the shipped one.")]
 RecipeArgument = Annotated[Path, typer.Argument(help="A recipe, such as recipes/delivery.toml.")]
-RunOption = Annotated[Path | None, typer.Option("--run", metavar="DIR", help="The run's folder.  [default: runs/RECIPE]")]
+RunOption = Annotated[
+    Path | None, typer.Option("--run", metavar="DIR", help="The run's folder.  [default: runs/RECIPE]")
+]
 
 
 def complain(problem: object) -> None:

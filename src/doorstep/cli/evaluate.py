@@ -12,7 +12,10 @@ def evaluate(
     split: Annotated[str | None, typer.Option(help="The rows to score.  [default: check, else test, else all]")] = None,
     model: ModelOption = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
-    plot: Annotated[Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Save precision-recall curves as PNG, SVG or PDF.")] = None,
+    plot: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", dir_okay=False, help="Save precision-recall curves as PNG, SVG or PDF."),
+    ] = None,
 ) -> None:
     """Score a model on labelled videos."""
     from rich.console import Console

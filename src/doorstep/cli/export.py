@@ -9,7 +9,9 @@ from doorstep.cli.common import RecipeArgument, RunOption
 def export(
     recipe: RecipeArgument,
     folder: RunOption = None,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", dir_okay=False, help="[default: model.doorstep in the run]")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", dir_okay=False, help="[default: model.doorstep in the run]")
+    ] = None,
     int8: Annotated[bool, typer.Option("--int8/--float", help="The precision of the networks.")] = True,
 ) -> None:
     """Turn a trained run into a model file for scan --model."""

@@ -10,7 +10,9 @@ from doorstep.core.errors import VideoError
 def scan(
     videos: Annotated[list[Path], typer.Argument(metavar="VIDEO_OR_FOLDER...", readable=False)],
     as_json: Annotated[bool, typer.Option("--json", help="Print one line of JSON for each event.")] = False,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", file_okay=False, help="Save pictures, clips and index.html here.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", file_okay=False, help="Save pictures, clips and index.html here.")
+    ] = None,
     model: ModelOption = None,
 ) -> None:
     """Report the deliveries, pickups and other visits in videos."""
@@ -28,8 +30,10 @@ def scan(
         complain(error)
 
     stdout, stderr = Console(highlight=False), Console(stderr=True, soft_wrap=True)
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
-    with Progress(*columns, console=stderr, transient=True, redirect_stdout=stdout.is_terminal, disable=not stderr.is_terminal) as bar:
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
+    with Progress(
+        *columns, console=stderr, transient=True, redirect_stdout=stdout.is_terminal, disable=not stderr.is_terminal
+    ) as bar:
         task = bar.add_task("", total=1)
         events = api.scan(
             videos,

@@ -7,13 +7,17 @@ import typer
 def synth(
     out: Annotated[Path, typer.Argument(metavar="DIR", file_okay=False, help="Gets the videos and manifest.csv.")],
     count: Annotated[int, typer.Option(min=1, max=1_000_000, help="How many scenes.")] = 20,
-    split: Annotated[Literal["train", "validation", "test"], typer.Option(help="Whose bodies and surroundings to use.")] = "train",
+    split: Annotated[
+        Literal["train", "validation", "test"], typer.Option(help="Whose bodies and surroundings to use.")
+    ] = "train",
     seed: Annotated[int, typer.Option(min=0, help="The first scene's seed.")] = 0,
     story: Annotated[str | None, typer.Option(help="Tell only this story, such as delivery or pickup.")] = None,
     fps: Annotated[int, typer.Option(min=2, max=60)] = 5,
     outlines: Annotated[
         Path | None,
-        typer.Option(exists=True, dir_okay=False, help="A run's outlines.json, to cut real parcels and people out of the photos."),
+        typer.Option(
+            exists=True, dir_okay=False, help="A run's outlines.json, to cut real parcels and people out of the photos."
+        ),
     ] = None,
 ) -> None:
     """Render labelled doorstep videos, from the assets in DOORSTEP_DATA or from shapes made in code."""

@@ -77,10 +77,7 @@ class Box(NamedTuple):
 
     def _spacing(self, other: Box) -> tuple[float, float]:
         """Free space between two boxes along x and y: negative where they overlap."""
-        return (
-            max(self.x0, other.x0) - min(self.x1, other.x1),
-            max(self.y0, other.y0) - min(self.y1, other.y1),
-        )
+        return (max(self.x0, other.x0) - min(self.x1, other.x1), max(self.y0, other.y0) - min(self.y1, other.y1))
 
     def gap(self, other: Box) -> float:
         """The shortest distance between two boxes: 0 if they touch."""

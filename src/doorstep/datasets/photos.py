@@ -39,7 +39,7 @@ _KINDS: dict[str, Kind] = {"package": "parcel", "person": "person"}
 
 def read_boxed(data: Path) -> list[Photo]:
     """Every photo of every COCO set in `data`/stills."""
-    photos = []
+    photos: list[Photo] = []
     for annotations in sorted(data.glob("stills/*/annotations.json")):
         coco = json.loads(annotations.read_bytes())
         kinds = {each["id"]: _KINDS.get(each["name"], "other") for each in coco["categories"]}

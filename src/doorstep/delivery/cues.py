@@ -67,5 +67,7 @@ def log_odds(cues: Cues, weights: dict[str, float]) -> float:
 
 def _changed_around(footage: Footage, box: Box) -> float:
     """The share of a ring around the box that changed too."""
-    outer, inner = (footage.changed[box.padded(margin * box.side).scaled(footage.frame_scale).slices] for margin in (0.8, 0.15))
+    outer, inner = (
+        footage.changed[box.padded(margin * box.side).scaled(footage.frame_scale).slices] for margin in (0.8, 0.15)
+    )
     return float(outer.sum() - inner.sum()) / max(1, outer.size - inner.size)

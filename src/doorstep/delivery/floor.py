@@ -11,5 +11,7 @@ _LEAST_HEIGHT = 0.3
 def floor_in_view(footage: Footage) -> float:
     """1 if the visitor's feet stayed in the picture, down to 0 if they were below it for long."""
     height = footage.size_wh[1]
-    cut_off = sum(box.y1 > (1 - _EDGE) * height and box.height > _LEAST_HEIGHT * height for _, box in footage.visit.path)
+    cut_off = sum(
+        box.y1 > (1 - _EDGE) * height and box.height > _LEAST_HEIGHT * height for _, box in footage.visit.path
+    )
     return min(1.0, max(0.0, (_STAYING_S - cut_off / FRAMES_PER_S) / (_STAYING_S - _PASSING_S)))

@@ -38,6 +38,8 @@ class Judge:
 
     def _already_reported(self, finding: Finding) -> bool:
         return any(
-            each.view == finding.view and abs(each.time_s - finding.time_s) < _SAME_EVENT_S and each.box.overlap(finding.box) > 0.3
+            each.view == finding.view
+            and abs(each.time_s - finding.time_s) < _SAME_EVENT_S
+            and each.box.overlap(finding.box) > 0.3
             for each in self._reported
         )

@@ -76,7 +76,9 @@ class SceneWitness:
             maps = self._maps(footage.before, footage.after, square, mirror)[:, OBJECT]
             logits.append(_peak(maps[glimpse.view][_cells(box, square).slices]))
             if len(logits) == 1:
-                same = (each for each in _objects(maps, square) if each.view == glimpse.view and each.box.overlap(box) > 0.3)
+                same = (
+                    each for each in _objects(maps, square) if each.view == glimpse.view and each.box.overlap(box) > 0.3
+                )
                 box = max(same, key=lambda each: each.logit, default=glimpse).box
         return Change(glimpse.view, box.clipped(*footage.size_wh), float(np.mean(logits)))
 
@@ -113,6 +115,8 @@ def _objects(maps: Array, square: Box) -> Iterator[Change]:
 def _distinct(changes: Iterator[Change]) -> list[Change]:
     kept: list[Change] = []
     for change in sorted(changes, key=lambda each: -each.logit):
-        if change.box.area > 0 and not any(each.view == change.view and each.box.overlap(change.box) > 0.3 for each in kept):
+        if change.box.area > 0 and not any(
+            each.view == change.view and each.box.overlap(change.box) > 0.3 for each in kept
+        ):
             kept.append(change)
     return kept

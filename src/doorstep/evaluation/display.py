@@ -7,7 +7,14 @@ from rich import box
 from rich.table import Column, Table
 from rich.text import Text
 
-_EVENT_COLUMNS = {"hits": "Hits", "false_alerts": "False", "misses": "Missed", "precision": "Precision", "recall": "Recall", "f1": "F1"}
+_EVENT_COLUMNS = {
+    "hits": "Hits",
+    "false_alerts": "False",
+    "misses": "Missed",
+    "precision": "Precision",
+    "recall": "Recall",
+    "f1": "F1",
+}
 _VIDEO_COLUMNS = {"count": "Count", "f1": "F1", "map": "mAP", "fpr": "FPR", "accuracy": "Accuracy"}
 _MOST_MISTAKES = 20
 
@@ -17,7 +24,7 @@ def score_tables(scores: dict[str, Any]) -> Iterator[Table | Text]:
     yield _table("Videos: is there a delivery?", scores["videos"], _VIDEO_COLUMNS)
     visits = {name: _cell(value) for name, value in scores["visits"].items()}
     yield Text(
-        f"Visits: {visits['count']}, of which {visits['without_event']} hold no event and {visits['unsure']} are unsure\n"
+        f"Visits: {visits['count']}, without an event: {visits['without_event']}, unsure: {visits['unsure']}\n"
         f"False alerts per 100 other visits: {visits['false_alerts_per_100_other_visits']}\n"
         f"Expected calibration error: {visits['calibration_error']}\n"
         f"Median error of an event's time, in seconds: {_cell(scores['events']['all']['median_time_error_s'])}"

@@ -40,7 +40,9 @@ class ScannedVideo:
 
     @property
     def missed(self) -> list[TrueEvent]:
-        return [truth for truth in self.row.events if not any(each.is_hit and each.truth is truth for each in self.answers)]
+        return [
+            truth for truth in self.row.events if not any(each.is_hit and each.truth is truth for each in self.answers)
+        ]
 
 
 def match(row: LabelledVideo, answers: list[Answer]) -> ScannedVideo:
@@ -49,7 +51,15 @@ def match(row: LabelledVideo, answers: list[Answer]) -> ScannedVideo:
     Verdicts with its label come first, then unsure ones that lean that way, then the rest; the nearest in time wins.
     """
     pairs = [
-        ((answer.event.label != truth.label, answer.likeliest != truth.label, abs(answer.event.time_s - truth.time_s)), a, t)
+        (
+            (
+                answer.event.label != truth.label,
+                answer.likeliest != truth.label,
+                abs(answer.event.time_s - truth.time_s),
+            ),
+            a,
+            t,
+        )
         for a, answer in enumerate(answers)
         for t, truth in enumerate(row.events)
         if answer.event.start_s - _SLACK_S <= truth.time_s <= answer.event.end_s + _SLACK_S
@@ -58,4 +68,6 @@ def match(row: LabelledVideo, answers: list[Answer]) -> ScannedVideo:
     for _, a, t in sorted(pairs):
         if a not in given and t not in given.values():
             given[a] = t
-    return ScannedVideo(row, [each._replace(truth=row.events[given[a]]) if a in given else each for a, each in enumerate(answers)])
+    return ScannedVideo(
+        row, [each._replace(truth=row.events[given[a]]) if a in given else each for a, each in enumerate(answers)]
+    )

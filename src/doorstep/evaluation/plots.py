@@ -12,7 +12,9 @@ def plot_precision_recall(curves: dict[str, tuple[Array, Array]], title: str, pa
     figure = Figure(figsize=(5.5, 4.2), dpi=130, layout="constrained")
     axes = figure.subplots()
     for (name, (precision, recall)), dashes in zip(curves.items(), ("-", "--", ":"), strict=False):
-        axes.step(np.r_[0, recall], np.r_[precision[:1] if len(precision) else 0, precision], dashes, where="pre", label=name)
+        axes.step(
+            np.r_[0, recall], np.r_[precision[:1] if len(precision) else 0, precision], dashes, where="pre", label=name
+        )
     axes.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1.02), ylim=(0, 1.02))
     axes.set_title(title, parse_math=False)
     axes.grid(alpha=0.3)

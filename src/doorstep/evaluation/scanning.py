@@ -16,11 +16,15 @@ load_once = cache(Model.load)
 
 def scan_all(rows: list[LabelledVideo], model: Path | None) -> tuple[list[ScannedVideo], list[VideoError]]:
     results = list(map_on_cores(partial(_scan, model=model), rows, "Scanning"))
-    return [each for each in results if isinstance(each, ScannedVideo)], [each for each in results if isinstance(each, VideoError)]
+    return [each for each in results if isinstance(each, ScannedVideo)], [
+        each for each in results if isinstance(each, VideoError)
+    ]
 
 
 def _scan(row: LabelledVideo, model: Path | None) -> ScannedVideo | VideoError:
     try:
-        return match(row, [Answer(event, verdict.probabilities) for event, verdict in scan_video(row.video, load_once(model))])
+        return match(
+            row, [Answer(event, verdict.probabilities) for event, verdict in scan_video(row.video, load_once(model))]
+        )
     except VideoError as error:
         return error

@@ -24,7 +24,10 @@ def score(videos: list[ScannedVideo]) -> dict[str, Any]:
         "mistakes": [
             {"video": video.row.video.name, "kind": kind, "label": each.label, "time_s": each.time_s}
             for video in videos
-            for kind, wrong in (("miss", video.missed), ("false alert", [a.event for a in video.answers if a.is_false_alert]))
+            for kind, wrong in (
+                ("miss", video.missed),
+                ("false alert", [a.event for a in video.answers if a.is_false_alert]),
+            )
             for each in wrong
         ],
     }
@@ -37,7 +40,9 @@ def curves(videos: list[ScannedVideo]) -> dict[str, tuple[Array, Array]]:
     for label in ALERTS:
         if count := sum(truth.label == label for video in videos for truth in video.row.events):
             scores = np.array([each.probabilities[CLASSES.index(label)] for each in answers])
-            result[f"{label} events ({count})"] = precision_recall(scores, np.array([each.true_label == label for each in answers]), count)
+            result[f"{label} events ({count})"] = precision_recall(
+                scores, np.array([each.true_label == label for each in answers]), count
+            )
     scores, true = _delivery_scores(videos)
     if true.any():
         result[f"videos with a delivery ({true.sum()})"] = precision_recall(scores, true, int(true.sum()))
@@ -69,13 +74,17 @@ def _visits(videos: list[ScannedVideo]) -> dict[str, Any]:
         "unsure": len(unsure),
         "unsure_share": ratio(len(unsure), len(visits)),
         "false_alerts_per_100_other_visits": ratio(100 * sum(each.is_false_alert for each in answers), len(others)),
-        "calibration_error": calibration_error(confidence, np.array([a.likeliest == a.true_label for a in answers], float)),
+        "calibration_error": calibration_error(
+            confidence, np.array([a.likeliest == a.true_label for a in answers], float)
+        ),
     }
 
 
 def _delivery_scores(videos: list[ScannedVideo]) -> tuple[Array, Array]:
     scores = [max((each.probabilities[DELIVERY] for each in video.answers), default=0.0) for video in videos]
-    return np.array(scores), np.array([any(each.label == "delivery" for each in video.row.events) for video in videos], bool)
+    return np.array(scores), np.array(
+        [any(each.label == "delivery" for each in video.row.events) for video in videos], bool
+    )
 
 
 def _videos(videos: list[ScannedVideo]) -> dict[str, Any]:
@@ -96,7 +105,10 @@ def _videos(videos: list[ScannedVideo]) -> dict[str, Any]:
             "accuracy": ratio(int((predicted == true)[kept].sum()), int(kept.sum())),
         }
 
-    leaning, sure = having(lambda each: each.likeliest == "delivery"), ~having(lambda each: each.event.label == "unsure")
+    leaning, sure = (
+        having(lambda each: each.likeliest == "delivery"),
+        ~having(lambda each: each.event.label == "unsure"),
+    )
     confidence = [min((each.probabilities.max() for each in video.answers), default=1.0) for video in videos]
     confident = np.argsort(np.argsort(confidence, kind="stable")) >= (~sure).sum()
     return {

@@ -87,8 +87,7 @@ class Visits:
         return [
             visit
             for visit in self.open
-            if visit is not but
-            and any(box.gap(t.box) <= _NEAR * min(box.side, t.box.side) for t in visit.tracks)
+            if visit is not but and any(box.gap(t.box) <= _NEAR * min(box.side, t.box.side) for t in visit.tracks)
         ]
 
     def _merge(self, a: Visit, b: Visit) -> Visit:

@@ -15,7 +15,9 @@ from doorstep.pipeline.cutter import VisitCutter
 from doorstep.video.reader import VideoReader
 
 
-def scan_video(path: Path, model: Model, progress: Callable[[float], None] = lambda share: None) -> Iterator[tuple[Event, Verdict]]:
+def scan_video(
+    path: Path, model: Model, progress: Callable[[float], None] = lambda share: None
+) -> Iterator[tuple[Event, Verdict]]:
     """Events come as their visits end. A damaged file gives those before the damage, and then its error."""
     judge = Judge(model)
     with VideoReader(path) as reader:

@@ -59,7 +59,10 @@ class _Recording:
 
     def add(self, frame: Frame) -> None:
         self._writer.write(frame)
-        self._stills = [frame.image if frame.time_s <= time_s else still for time_s, still in zip(self._wanted_s, self._stills, strict=True)]
+        self._stills = [
+            frame.image if frame.time_s <= time_s else still
+            for time_s, still in zip(self._wanted_s, self._stills, strict=True)
+        ]
 
     def finish(self) -> None:
         self._writer.close()

@@ -26,5 +26,7 @@ class Page:
 
     def write(self, failures: list[VideoError]) -> None:
         templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
-        page = templates.get_template("page.html").render(events=self._events, failures=failures, words=words, media=media)
+        page = templates.get_template("page.html").render(
+            events=self._events, failures=failures, words=words, media=media
+        )
         self.path.write_text(page, encoding="utf-8", errors="replace")

@@ -16,7 +16,9 @@ _TAKE_RATE = 30
 _STRIDE_M = 1.35
 
 
-def animate(actors: list[Actor], props: list[Prop], walks: list[Array | None], times: Array, eye: Array) -> list[Moving]:
+def animate(
+    actors: list[Actor], props: list[Prop], walks: list[Array | None], times: Array, eye: Array
+) -> list[Moving]:
     """`walks` has a captured gait for each actor, or None for the one made in code. Cards face the `eye`."""
     bodies = {actor: _Body(actor, walk, times) for actor, walk in zip(actors, walks, strict=True)}
     carried = [_prop(prop, RESTING + n, bodies, times, eye) for n, prop in enumerate(props)]
@@ -50,7 +52,9 @@ class _Body:
 
         self.position = vector(at["x"] + 0.03 * at["sway"], 0, at["z"])
         self.heading = at["heading"] + 0.15 * at["sway"]
-        self.stance = Stance(at["phase"], at["speed"] / 1.3, at["bend"] + 0.05 * at["sway"], at["squat"], 0.5 * at["glance"])
+        self.stance = Stance(
+            at["phase"], at["speed"] / 1.3, at["bend"] + 0.05 * at["sway"], at["squat"], 0.5 * at["glance"]
+        )
         self.present = (times >= actor.start_s) & (actor.stays | (times <= actor.time_s))
         self.rotations = body_rotations(self.stance)
         if walk is not None:
@@ -84,7 +88,11 @@ class _Body:
     def grasp(self, load: Load, bottom: Array, share: Array) -> None:
         width, height, _ = load.size
         for side in SIDES if load.grip == "front" else (self.actor.hand,):
-            grip = vector(0, height + 0.05, 0) if load.grip == "hang" else vector(SIDES[side] * width / 2, height / 4, -0.05)
+            grip = (
+                vector(0, height + 0.05, 0)
+                if load.grip == "hang"
+                else vector(SIDES[side] * width / 2, height / 4, -0.05)
+            )
             self.reach(side, bottom + apply(turn(Y, self.heading), grip), share)
 
     def finish(self, eye: Array) -> Moving:

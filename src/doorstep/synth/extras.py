@@ -32,7 +32,9 @@ def add_bystanders(stage: Stage, duration_s: float) -> None:
 
 def other_movers(stage: Stage, times: Array) -> list[Moving]:
     makers = {"pet": (_pet, 0.06), "car": (_car, 0.1), "door": (_door, 0.14), "weather": (_plant, 0.12)}
-    return [make(stage, times) for name, (make, odds) in makers.items() if name in stage.wants or stage.dice.chance(odds)]
+    return [
+        make(stage, times) for name, (make, odds) in makers.items() if name in stage.wants or stage.dice.chance(odds)
+    ]
 
 
 def _journey(stage: Stage, times: Array, stops: tuple[Array, Array, Array], speed: float) -> tuple[Array, Array, Array]:

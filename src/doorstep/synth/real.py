@@ -11,7 +11,6 @@ import numpy as np
 
 from doorstep.core.arrays import Array, Image
 from doorstep.core.boxes import Box
-from doorstep.core.chance import Dice
 from doorstep.core.pictures import size_wh
 from doorstep.datasets.manifest import read_manifest
 from doorstep.datasets.photos import Kind, Photo, Thing, read_boxed, read_outlined
@@ -75,7 +74,6 @@ class RealPictures:
             for thing in photo.things
             if thing.kind == "parcel" and (short := min(thing.box.width, thing.box.height)) >= 50
         ]
-
 
 
 @cache

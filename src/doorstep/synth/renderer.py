@@ -31,12 +31,14 @@ class Renderer:
             settings: dict[str, Any] = {"backend": "egl"}
             self._gl: Any = moderngl.create_context(standalone=True, **settings)
         except Exception as error:  # moderngl raises no narrower type
-            raise DoorstepError(f"can't start OpenGL ({error}); install libegl1, libegl-mesa0 and libgl1-mesa-dri") from error
+            raise DoorstepError(
+                f"can't start OpenGL ({error}); install libegl1, libegl-mesa0 and libgl1-mesa-dri"
+            ) from error
         self._gl.gc_mode = "auto"
-        shaders = (files(__package__).joinpath(f"scene.{kind}").read_text() for kind in ("vert", "frag"))
-        self._program = self._gl.program(*shaders)
+        vertex, fragment = (files(__package__).joinpath(f"scene.{kind}").read_text() for kind in ("vert", "frag"))
+        self._program: Any = self._gl.program(vertex_shader=vertex, fragment_shader=fragment)
         self._program["sun_depth"] = 1
-        self._sun_map = self._gl.framebuffer(depth_attachment=self._gl.depth_texture((_SUN_MAP_PX, _SUN_MAP_PX)))
+        self._sun_map: Any = self._gl.framebuffer(depth_attachment=self._gl.depth_texture((_SUN_MAP_PX, _SUN_MAP_PX)))
         self._arrays: WeakKeyDictionary[Part, Any] = WeakKeyDictionary()
         self._textures: WeakKeyDictionary[Texture, Any] = WeakKeyDictionary()
         self._joints = np.zeros((_JOINTS, 4, 4), np.float32)
@@ -74,7 +76,10 @@ class Renderer:
         to_sun[:3, :3] = across / _SUN_MAP_M, np.cross(light.sun, across) / _SUN_MAP_M, -light.sun / 40
         to_sun[:3, 3] = -to_sun[:3, :3] @ (0, 0, _SUN_MAP_M / 2)
         values: dict[str, Any] = {
-            **{name: getattr(light, name) for name in ("sun", "sunlight", "skylight", "lamp", "lamplight", "sky_brightness")},
+            **{
+                name: getattr(light, name)
+                for name in ("sun", "sunlight", "skylight", "lamp", "lamplight", "sky_brightness")
+            },
             **{name: getattr(camera, name) for name in ("eye", "rotation", "straightness")},
             "to_sun": to_sun,
             "focal": 2 * camera.focal_px / np.array(camera.size_wh),

@@ -15,7 +15,18 @@ from doorstep.synth.meshes import Mesh, Part, Texture, blob, block, disc, extent
 from doorstep.synth.paint import colour, pattern, wrapping
 from doorstep.synth.stage import Stage
 
-_CLUTTER = ("plant_*", "plant_*", "pot_*", "bench", "bin_wheeled", "chair_*", "railing", "fence_*", "mailbox", "table_*")
+_CLUTTER = (
+    "plant_*",
+    "plant_*",
+    "pot_*",
+    "bench",
+    "bin_wheeled",
+    "chair_*",
+    "railing",
+    "fence_*",
+    "mailbox",
+    "table_*",
+)
 _STREET = ("house_*", "house_*", "tree_*", "tree_*", "car_*", "van_*", "lamp_post", "telephone_pole", "plant_hedge")
 
 
@@ -70,7 +81,9 @@ class _Builder:
             (dice.uniform(1, 3), 10, self.spot + 5 * bearing(way), way),
             (dice.uniform(2, 6), dice.uniform(2, 5), self.spot, self.yaw),
         ):
-            floors.append(self._dyed(_rug(width, depth, self._surface(), dice.uniform(0.7, 2.5)).moved(centre, yaw=yaw)))
+            floors.append(
+                self._dyed(_rug(width, depth, self._surface(), dice.uniform(0.7, 2.5)).moved(centre, yaw=yaw))
+            )
         if dice.chance(0.55):
             mat = _rug(0.8, 0.5, Texture.of(wrapping(dice, colour(dice))), None)
             floors.append(mat.moved(self.spot + dice.normal(0, 0.3, 3) * (1, 0, 1), yaw=self.yaw))

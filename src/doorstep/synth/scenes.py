@@ -56,7 +56,9 @@ class Truth:
         return int(np.abs(self.times - time_s).argmin())
 
 
-def render_scene(renderer: Renderer, library: Library, seed: int, path: Path, rate: float = FRAMES_PER_S, story: str | None = None) -> LabelledVideo:
+def render_scene(
+    renderer: Renderer, library: Library, seed: int, path: Path, rate: float = FRAMES_PER_S, story: str | None = None
+) -> LabelledVideo:
     """A scene whose event nobody could make out is drawn again, with the same story."""
     entropy = (get_args(Split).index(library.split), seed)
     story = story or Dice(*entropy).weighted(WEIGHTS)
@@ -64,7 +66,9 @@ def render_scene(renderer: Renderer, library: Library, seed: int, path: Path, ra
     return next(video for video in attempts if video)
 
 
-def _attempt(renderer: Renderer, library: Library, dice: Dice, path: Path, rate: float, story: str) -> LabelledVideo | None:
+def _attempt(
+    renderer: Renderer, library: Library, dice: Dice, path: Path, rate: float, story: str
+) -> LabelledVideo | None:
     camera = choose_camera(dice, dice.weighted(_VIEWS))
     composite = bool(library.real.scenery) and dice.chance(_COMPOSITE_SHARE[library.split])
     stage = Stage(dice, library, camera, composite)
@@ -78,7 +82,7 @@ def _attempt(renderer: Renderer, library: Library, dice: Dice, path: Path, rate:
     walks = [library.take(dice, "m2m_Walk_*") if dice.chance(0.5) else None for _ in stage.actors]
     movers = animate(stage.actors, stage.props, walks, times, camera.eye) + other_movers(stage, times)
 
-    sky, yaw = dice.pick(library.skies) if library.skies and not composite else None, dice.uniform(0, 2 * np.pi)
+    sky, yaw = (dice.pick(library.skies) if library.skies and not composite else None, dice.uniform(0, 2 * np.pi))
     night = sky.night if sky else dice.chance(0.12)
     light = choose_light(dice, camera, sky, yaw, night and not composite)
     setting: Scenery | Iterator[Image] = _backdrops(stage, times) if composite else build_scenery(stage, sky, yaw)
@@ -101,7 +105,12 @@ def _attempt(renderer: Renderer, library: Library, dice: Dice, path: Path, rate:
     truth.save(path)
     events = tuple(TrueEvent(label, round(float(time_s - times[0]), 1)) for label, time_s, _ in stage.events)
     events = tuple({event.label: event for event in events}.values())  # Two parcels are one delivery.
-    notes = {"story": story, "parcel": max(map(str, sightings), default=""), "setting": "composite" if composite else "rendered", "night": "yes" if night else "no"}
+    notes = {
+        "story": story,
+        "parcel": max(map(str, sightings), default=""),
+        "setting": "composite" if composite else "rendered",
+        "night": "yes" if night else "no",
+    }
     return LabelledVideo(path, events, library.split, path.stem, camera.view, notes)
 
 
@@ -114,7 +123,9 @@ def _recording_times(stage: Stage, rate: float) -> Array:
     spans = [span for prop in stage.props for hold in prop.holds for span in (hold.lift, hold.drop) if span]
     moments += [time_s for span in spans for time_s in span]
     first_s = dice.uniform(0, max(0, min(moments) - 1.5)) if dice.chance(0.3) else -dice.uniform(0.6, 2)
-    last_s = dice.uniform(min(end_s, max(moments) + 2.5), end_s) if dice.chance(0.25) else end_s + dice.uniform(0.8, 2.5)
+    last_s = (
+        dice.uniform(min(end_s, max(moments) + 2.5), end_s) if dice.chance(0.25) else end_s + dice.uniform(0.8, 2.5)
+    )
     return np.arange(first_s, max(last_s, first_s + 3), 1 / rate)
 
 

@@ -148,7 +148,7 @@ def goes_in_or_out(stage: Stage) -> None:
 @_story(3)
 def walks_past(stage: Stage) -> None:
     """To the neighbour's, with a parcel or without."""
-    middle, angle = stage.spot * (1, 0, 1) + vector(0, 0, stage.dice.uniform(0, 3)), stage.dice.normal(1.57, 0.4)
+    middle, angle = (stage.spot * (1, 0, 1) + vector(0, 0, stage.dice.uniform(0, 3)), stage.dice.normal(1.57, 0.4))
     start, end = (stage.way_out(middle, angle), stage.way_out(middle, angle + 3.14))[:: stage.dice.side()]
     actor = stage.enter(start)
     if stage.dice.chance(0.6):

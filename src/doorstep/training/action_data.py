@@ -63,13 +63,24 @@ class ClipBatches:
         """Real plates suffer from exposure, drift and ghosts, so the differences may be weak, stained or absent."""
         frames, count, _, side, _ = changes.shape
         stains = interpolate(self._random(count, 2, 5, 5, low=-2, high=1), side, mode="bicubic").relu()
-        changes = changes * self._random(count, 1, 1, 1, low=0.5, high=1.4) + stains * self._random(frames, count, 1, 1, 1, high=40)
+        changes = changes * self._random(count, 1, 1, 1, low=0.5, high=1.4) + stains * self._random(
+            frames, count, 1, 1, 1, high=40
+        )
         return changes * (self._random(count, 1, 1, 1) > 0.15)
 
     def _reframe(self, count: int, *layers: Tensor) -> list[Tensor]:
         """Mirror, zoom and tilt each clip, and shake each frame as an unsteady track does."""
         warp = torch.eye(2, 3, device=self._device) * self._random(count, 1, 1, low=0.8, high=1.12)
-        warp = warp + self._random(count, 2, 3, low=-0.08, high=0.08) + self._random(CLIP_FRAMES, count, 2, 3, low=-0.03, high=0.03)
+        warp = (
+            warp
+            + self._random(count, 2, 3, low=-0.08, high=0.08)
+            + self._random(CLIP_FRAMES, count, 2, 3, low=-0.03, high=0.03)
+        )
         warp[..., 0] *= self._random(count, 1, low=-1).sign()
         flat = [each.flatten(0, 1) for each in layers]
-        return [grid_sample(each, affine_grid(warp.flatten(0, 1), list(each.shape), align_corners=False), align_corners=False) for each in flat]
+        return [
+            grid_sample(
+                each, affine_grid(warp.flatten(0, 1), list(each.shape), align_corners=False), align_corners=False
+            )
+            for each in flat
+        ]

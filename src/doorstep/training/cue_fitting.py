@@ -26,7 +26,9 @@ _LEAST_COVER = 0.2
 
 
 def fit_cue_weights(rows: list[LabelledVideo], model: Path) -> dict[str, float]:
-    examples = [each for video in map_on_cores(partial(_examples, model=model), rows, "Weighing cues") for each in video]
+    examples = [
+        each for video in map_on_cores(partial(_examples, model=model), rows, "Weighing cues") for each in video
+    ]
     cues = np.array([(*cues, 1.0) for cues, _ in examples]).reshape(-1, len(PRIOR_WEIGHTS))
     weights = fit_logistic(cues, np.array([true for _, true in examples], float))
     return {name: round(float(weight), 3) for name, weight in zip(PRIOR_WEIGHTS, weights, strict=True)}

@@ -83,6 +83,7 @@ def to_onnx(network: nn.Module, example: Array) -> bytes:
     assert program is not None
     model = program.model_proto
     # The exporter notes the source file and line of every node.
-    for each in (model, model.graph, *model.graph.node, *model.graph.value_info, *model.graph.input, *model.graph.output, *model.graph.initializer):
-        del each.metadata_props[:]
+    for node in model.graph.node:
+        del node.metadata_props[:]
+    del model.graph.metadata_props[:]
     return bytes(model.SerializeToString())

@@ -14,14 +14,14 @@ _IMAGENET = "timm/mobilenetv2_100.ra_in1k"
 
 
 class FoldedConv3d(nn.Module):
-    """A 3 x 3 x 3 convolution as three 2D ones, on a batch that holds every clip's first frame, then every second one...
+    """A 3 x 3 x 3 convolution as three 2D ones, on a batch ordered by frame and then by clip.
 
-    2D convolutions have fast kernels everywhere: this trains, and runs in INT8, over twice as fast as Conv3d.
+    2D convolutions have fast kernels everywhere: on a CPU this trains over twice as fast as Conv3d.
     """
 
     def __init__(self, inputs: int, outputs: int, stride: int, groups: int, frames: int, time_stride: int) -> None:
         super().__init__()
-        self.frames, self.time_stride = frames, time_stride
+        self.frames, self.stride, self.time_stride = frames, stride, time_stride
         self.taps = nn.ModuleList(nn.Conv2d(inputs, outputs, 3, stride, 1, groups=groups, bias=False) for _ in range(3))
 
     def forward(self, x: Tensor) -> Tensor:
@@ -30,7 +30,7 @@ class FoldedConv3d(nn.Module):
         if self.frames == 1:
             return torch.as_tensor(present(x))
         if present.groups == 1:
-            return conv2d(with_neighbours(x, clips), self.stacked_weight(), present.bias, present.stride, 1)
+            return conv2d(with_neighbours(x, clips), self.stacked_weight(), None, self.stride, 1)
         if self.time_stride == 1:
             return torch.as_tensor(present(x) + _shifted(past(x), clips) + _shifted(future(x), -clips))
         pairs = x.permute(0, 2, 3, 1).unflatten(0, (-1, 2, clips))
@@ -61,7 +61,18 @@ def _pad_channels(x: Tensor) -> Tensor:
 class Unit(nn.Sequential):
     """Convolution, batch norm and ReLU6. A 3 x 3 one also spans time if it is told how many `frames` come in."""
 
-    def __init__(self, inputs: int, outputs: int, kernel: int = 1, stride: int = 1, *, groups: int = 1, frames: int = 0, time_stride: int = 1, linear: bool = False) -> None:
+    def __init__(
+        self,
+        inputs: int,
+        outputs: int,
+        kernel: int = 1,
+        stride: int = 1,
+        *,
+        groups: int = 1,
+        frames: int = 0,
+        time_stride: int = 1,
+        linear: bool = False,
+    ) -> None:
         convolution = (
             FoldedConv3d(inputs, outputs, stride, groups, frames, time_stride)
             if frames

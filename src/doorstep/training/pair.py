@@ -35,11 +35,17 @@ class Pair:
     def relight(self, dice: Dice) -> None:
         """Shadows, sun, lamps and wet ground, in one view only."""
         view, cause = dice.pick((0, 1)), dice.pick(("cloud", "dapples", "patch", "patch", "glow", "clock"))
-        shape = np.zeros(_WH, np.float32)
+        shape: Array = np.zeros(_WH, np.float32)
         if cause == "clock":
-            origin, scale, ink = dice.integers(-20, 100, 2).tolist(), dice.scale(0.4, 2), (dice.pick((0, 255, 255)),) * 3
+            origin, scale, ink = (
+                dice.integers(-20, 100, 2).tolist(),
+                dice.scale(0.4, 2),
+                (dice.pick((0, 255, 255)),) * 3,
+            )
             for each in (0, 1):
-                self.views[each] = cv2.putText(self.views[each].copy(), f"4:{dice.integers(60):02}", origin, 0, scale, ink, 2)
+                self.views[each] = cv2.putText(
+                    self.views[each].copy(), f"4:{dice.integers(60):02}", origin, 0, scale, ink, 2
+                )
             return
         if cause == "cloud":
             shape = np.tanh(clouds(dice, _WH, 3))
@@ -58,7 +64,9 @@ class Pair:
     def cut_off(self, dice: Dice) -> None:
         """The crop reaches past the edge of the picture."""
         depth = int(dice.uniform(4, 56))
-        self.blacken(dice.pick((np.s_[:depth, :], np.s_[-depth:, :], np.s_[-depth:, :], np.s_[:, :depth], np.s_[:, -depth:])))
+        self.blacken(
+            dice.pick((np.s_[:depth, :], np.s_[-depth:, :], np.s_[-depth:, :], np.s_[:, :depth], np.s_[:, -depth:]))
+        )
 
     def blacken(self, edge: tuple[slice, slice]) -> None:
         self.views = [view.copy() for view in self.views]
@@ -69,7 +77,7 @@ class Pair:
         """Through one camera: its colours and, `roughly`, its resolution, drift, noise and compression."""
         saturation, exposure = dice.pick((0, 0.5, 0.8, 1, 1, 1, 1.2)), dice.scale(0.35, 1.3)
         colours = np.diag(1 + dice.normal(0, 0.05, 3) * saturation) @ (1 / 3 + saturation * (np.eye(3) - 1 / 3))
-        haze, noise, quality = dice.pick((0, 0, 50)) * dice.random(), dice.scale(0.5, 5), int(dice.uniform(35, 95))
+        haze, noise, quality = (dice.pick((0, 0, 50)) * dice.random(), dice.scale(0.5, 5), int(dice.uniform(35, 95)))
         side = int(min(PAIR_SIDE, dice.scale(36, 190)))
         for view, image in enumerate(self.views):
             gain = colours * exposure * (1 + dice.normal(0, 0.05)) * (1 - haze / 255)
@@ -78,12 +86,19 @@ class Pair:
                 drift = np.column_stack((np.eye(2), dice.normal(0, dice.pick((0.1, 0.3, 1)), 2)))
                 image = cv2.warpAffine(image, drift, _WH, borderMode=cv2.BORDER_REPLICATE)
                 image = cv2.resize(image, (side, side), interpolation=cv2.INTER_AREA)
-                image = (image + noise * dice.standard_normal((side, side, 1), np.float32)).clip(0, 255).astype(np.uint8)
+                image = (
+                    (image + noise * dice.standard_normal((side, side, 1), np.float32)).clip(0, 255).astype(np.uint8)
+                )
                 packed = cv2.imencode(".jpg", image, (cv2.IMWRITE_JPEG_QUALITY, quality))[1]
                 image = cv2.resize(np.asarray(cv2.imdecode(packed, cv2.IMREAD_COLOR)), _WH)
             self.views[view] = image
 
     def arrays(self) -> tuple[Array, Array, Array]:
         """The network's input, its targets, and which of them are known. A half-covered cell counts as full."""
-        cells = np.stack([cv2.resize(each, (MAP_SIDE, MAP_SIDE), interpolation=cv2.INTER_AREA) for each in self.maps.reshape(4, *_WH)])
+        cells = np.stack(
+            [
+                cv2.resize(each, (MAP_SIDE, MAP_SIDE), interpolation=cv2.INTER_AREA)
+                for each in self.maps.reshape(4, *_WH)
+            ]
+        )
         return prepare_pair(*self.views), (2 * cells).clip(0, 1).reshape(2, 2, MAP_SIDE, MAP_SIDE), self.known

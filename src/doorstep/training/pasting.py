@@ -40,7 +40,17 @@ class Paster:
         if disturbed:
             self._disturb(pair)
         spot, view = dice.normal(PAIR_SIDE / 2, dice.pick((6, 26)), 2), dice.pick((0, 1))
-        story = dice.weighted({"object": 10, "person": 5, "other": 1.7, "moved": 1.3, "head": 0.6, "hidden": 0.7, "nothing": 12 if disturbed else 1.5})
+        story = dice.weighted(
+            {
+                "object": 10,
+                "person": 5,
+                "other": 1.7,
+                "moved": 1.3,
+                "head": 0.6,
+                "hidden": 0.7,
+                "nothing": 12 if disturbed else 1.5,
+            }
+        )
         if story == "object":
             side = dice.scale(14, 95) if dice.chance(0.5) else dice.uniform(30, 64)
             for n in range(dice.pick((1, 1, 1, 1, 1, 2, 3))):
@@ -76,7 +86,8 @@ class Paster:
 
     def _window(self, image: Image, least: float = 56) -> Box:
         side = self.dice.scale(min(least, *size_wh(image)), min(size_wh(image)) + 1e-6)
-        return Box.from_xywh(*self.dice.uniform(0, np.maximum(np.array(size_wh(image)) - side, 0)), side, side)
+        left, top = self.dice.uniform(0, np.maximum(np.array(size_wh(image)) - side, 0))
+        return Box.from_xywh(left, top, side, side)
 
     def _anywhere(self) -> Array:
         return self.dice.uniform(0, PAIR_SIDE, 2)
@@ -113,9 +124,11 @@ class Paster:
         target = PERSON if any(each.kind == "person" for each in group) else _MAP_OF[thing.kind]
         mask = crop(np.max([outline_mask(each, image.shape) for each in group], axis=0), window, PAIR_SIDE)
         hole = cv2.dilate(mask, np.ones((7, 7), np.uint8))
-        small = [cv2.resize(each, (32, 32), interpolation=cv2.INTER_AREA) for each in (present, hole | ~inside)]
+        coarse, gap = [cv2.resize(each, (32, 32), interpolation=cv2.INTER_AREA) for each in (present, hole | ~inside)]
         grain = self._place().astype(np.float32)
-        fill = cv2.resize(cv2.inpaint(*small, 2, cv2.INPAINT_TELEA), _WH) + dice.uniform(0, 0.5) * (grain - cv2.blur(grain, (9, 9)))
+        fill = cv2.resize(cv2.inpaint(coarse, gap, 2, cv2.INPAINT_TELEA), _WH) + dice.uniform(0, 0.5) * (
+            grain - cv2.blur(grain, (9, 9))
+        )
         pair = Pair.of(present, present)
         pair.blend(1, fill, cv2.blur(hole & inside, (5, 5)) / 255)
         if target is not None:
@@ -138,7 +151,11 @@ class Paster:
         if look != "own":
             grey = bgra[..., :3].mean(axis=2, keepdims=True)
             shading = (grey / (grey.mean() + 1)) ** dice.uniform(0.3, 1)
-            material = {"dyed": lambda: colour(dice) * 255, "print": lambda: cv2.resize(wrapping(dice, colour(dice)), size_wh(bgra)), "material": lambda: cv2.resize(self._place(), size_wh(bgra)) * dice.uniform(0.25, 1)}[look]()
+            material: Array = colour(dice) * 255
+            if look == "print":
+                material = cv2.resize(wrapping(dice, colour(dice)), size_wh(bgra))
+            elif look == "material":
+                material = cv2.resize(self._place(), size_wh(bgra)) * dice.uniform(0.25, 1)
             bgra[..., :3] = (material * shading).clip(0, 255)
         return bgra
 
@@ -151,13 +168,19 @@ class Paster:
         cloth = cv2.convertScaleAbs(np.rot90(cloth, dice.pick(range(4))), alpha=dice.pick((0.25, 0.5, 1)))
         angles = np.linspace(0, 2 * np.pi, 14, endpoint=False)
         ring = np.stack((np.cos(angles), np.sin(angles)), axis=1)
-        outline = np.sign(ring) * np.abs(ring) ** dice.uniform(0.3, 1) * dice.uniform(26, 42, 2) * dice.normal(1, 0.07, (14, 1))
+        outline = (
+            np.sign(ring)
+            * np.abs(ring) ** dice.uniform(0.3, 1)
+            * dice.uniform(26, 42, 2)
+            * dice.normal(1, 0.07, (14, 1))
+        )
         alpha = cv2.fillPoly(np.zeros((96, 96), np.uint8), [(48 + outline).astype(np.int32)], (255,))
         for _ in range(dice.integers(3)):
             strap = (tuple(48 + 0.9 * dice.pick(list(outline))), tuple(dice.uniform(10, 30, 2)), dice.uniform(0, 180))
             cv2.ellipse(alpha, strap, (255,), 2)
         if dice.chance(0.4):  # a buckle, a zip or a badge
-            cv2.line(cloth, *dice.integers(25, 70, (2, 2)).tolist(), (colour(dice) * 255).tolist(), dice.pick((1, 2, 4)))
+            start, end = dice.integers(25, 70, (2, 2)).tolist()
+            cv2.line(cloth, start, end, (colour(dice) * 255).tolist(), dice.pick((1, 2, 4)))
         return cv2.merge((cloth, alpha))
 
     def _person(self, pair: Pair, view: int, spot: Array) -> None:
@@ -178,11 +201,22 @@ class Paster:
         if dice.chance(0.25):
             self._paste(pair, (1 - view,), person, side, spot + dice.normal(0, side / 8, 2), PERSON)
 
-    def _paste(self, pair: Pair, views: tuple[int, ...], bgra: Array, side: float, spot: Array, target: int | None, smear: bool = False) -> None:
+    def _paste(
+        self,
+        pair: Pair,
+        views: tuple[int, ...],
+        bgra: Array,
+        side: float,
+        spot: Array,
+        target: int | None,
+        smear: bool = False,
+    ) -> None:
         dice = self.dice
         scale = side / max(bgra.shape[:2])
         if scale < 0.6:
-            bgra = cv2.resize(bgra, tuple(max(2, round(each * scale)) for each in size_wh(bgra)), interpolation=cv2.INTER_AREA)
+            bgra = cv2.resize(
+                bgra, tuple(max(2, round(each * scale)) for each in size_wh(bgra)), interpolation=cv2.INTER_AREA
+            )
             scale = 1.0
         middle = np.array(size_wh(bgra)) / 2
         warp = cv2.getRotationMatrix2D(tuple(middle), dice.normal(0, 9), scale)
@@ -215,7 +249,7 @@ class Paster:
         if cause == "covered":
             pair.views[view] = cv2.blur(self._place(), (dice.pick((1, 5, 15)),) * 2)
             return
-        region = np.zeros(_WH, np.float32)
+        region: Array = np.zeros(_WH, np.float32)
         if cause == "door":
             size = (dice.scale(5, 90), dice.uniform(130, 300))
             corners = cv2.boxPoints((tuple(self._anywhere()), size, dice.normal(dice.pick((0, 0, 90)), 10)))
@@ -223,7 +257,9 @@ class Paster:
             pair.blend(view, self._place(dice.chance(0.3)) * dice.uniform(0.3, 1), region)
             return
         x, y = np.meshgrid(*[np.arange(PAIR_SIDE, dtype=np.float32)] * 2)
-        cv2.ellipse(region, (tuple(dice.normal(64, 14, 2)), tuple(dice.uniform(30, 110, 2)), dice.uniform(0, 180)), (1,), -1)
+        cv2.ellipse(
+            region, (tuple(dice.normal(64, 14, 2)), tuple(dice.uniform(30, 110, 2)), dice.uniform(0, 180)), (1,), -1
+        )
         region = cv2.blur(region, (15, 15))
         dx, dy = (region * (clouds(dice, _WH, 12) * 3 if cause == "wind" else dice.normal(0, 4)) for _ in range(2))
         pair.views[view] = cv2.remap(image, x + dx, y + dy, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)

@@ -35,10 +35,20 @@ class _Cast:
         for photo in real.photos:
             parcels = [each for each in photo.things if each.kind == "parcel"]
             for person in photo.things:
-                if person.kind != "person" or not person.outline or person.box.height < max(_LEAST_HEIGHT_PX, person.box.width):
+                if (
+                    person.kind != "person"
+                    or not person.outline
+                    or person.box.height < max(_LEAST_HEIGHT_PX, person.box.width)
+                ):
                     continue
                 near = [each for each in parcels if each.box.overlap(person.box) > 0.1]
-                held = [each for each in near if each.outline and each.box.overlap(person.box) > 0.45 and each.box.height < 0.7 * person.box.height]
+                held = [
+                    each
+                    for each in near
+                    if each.outline
+                    and each.box.overlap(person.box) > 0.45
+                    and each.box.height < 0.7 * person.box.height
+                ]
                 if near and not held:
                     continue
                 image = real.image(photo)
@@ -88,7 +98,9 @@ def _perform(dice: Dice, cast: _Cast) -> dict[str, Array]:
     if changes:
         people[1] = dice.pick(cast.walkers)
     puppets = [
-        (dice.pick(cast.couriers) if changes and cast.couriers and dice.chance(0.6) else cast.holding(dice, person)) if loaded else person
+        (dice.pick(cast.couriers) if changes and cast.couriers and dice.chance(0.6) else cast.holding(dice, person))
+        if loaded
+        else person
         for person, loaded in zip(people, carries, strict=True)
     ]
     place = resize(cast.real.image(dice.pick(cast.real.scenery)), (_WIDTH, _HEIGHT))
@@ -111,7 +123,12 @@ def _perform(dice: Dice, cast: _Cast) -> dict[str, Array]:
         top = max(0.05 * _HEIGHT, 0.45 * _HEIGHT - 0.3 * height) + duck
         warp = cv2.getRotationMatrix2D((size[0] / 2, size[1]), dice.normal(0, 3), 1)
         warp[:, 2] += (x - size[0] / 2, top)
-        body = cv2.warpAffine(resize(np.ascontiguousarray(puppet[..., :3]), size), warp, (_WIDTH, _HEIGHT), borderMode=cv2.BORDER_REPLICATE)
+        body = cv2.warpAffine(
+            resize(np.ascontiguousarray(puppet[..., :3]), size),
+            warp,
+            (_WIDTH, _HEIGHT),
+            borderMode=cv2.BORDER_REPLICATE,
+        )
         codes = cv2.resize(puppet[..., 3], size, interpolation=cv2.INTER_NEAREST)
         codes = cv2.warpAffine(codes, warp, (_WIDTH, _HEIGHT), flags=cv2.INTER_NEAREST)
         frame = cv2.copyTo(cv2.convertScaleAbs(body, alpha=light), codes, place.copy())
@@ -121,4 +138,9 @@ def _perform(dice: Dice, cast: _Cast) -> dict[str, Array]:
         clip.append(cv2.merge((seen, *[difference(seen, empty)] * 2)))
         masks.append(cut_masks(codes, square))
     label = {(True, False): DELIVERY, (False, True): PICKUP}.get(carries, OTHER)
-    return {"clips": np.array([clip]), "masks": np.array([masks]), "labels": np.array([label]), "hidden": np.array([False])}
+    return {
+        "clips": np.array([clip]),
+        "masks": np.array([masks]),
+        "labels": np.array([label]),
+        "hidden": np.array([False]),
+    }

@@ -34,7 +34,8 @@ def quantise(graph: bytes, inputs: Iterable[Array]) -> bytes:
             _Calibration(model.graph.input[0].name, inputs),
             quant_format=QuantFormat.QOperator,
             op_types_to_quantize=["Conv", "Add", "Clip", "Concat", "Resize", "Split", "Transpose", "Unsqueeze"],
-            nodes_to_exclude=[model.graph.node[-1].name],  # Logits keep their full range.
+            # The pictures come as integers already, and the logits keep their full range.
+            nodes_to_exclude=[model.graph.node[0].name, model.graph.node[-1].name],
             per_channel=True,
             activation_type=QuantType.QUInt8,
             weight_type=QuantType.QInt8,

@@ -58,7 +58,8 @@ def _clips(row: LabelledVideo, frames: list[Frame], truth: Truth, framing: Frami
         return sum(max(box.side for box in boxes) for t, boxes in steps if shows((PERSON, CARRIED), t, boxes))
 
     visits = sorted(VisitCutter(still_there).run(frames), key=lambda each: -sum(box.side for _, box in each.visit.path))
-    clips, masks, labels, hidden = [], [], [], []
+    clips: list[Array] = []
+    masks, labels, hidden = [], [], []
     for footage in visits[:_MOST_CLIPS]:
         visit = footage.visit
         near = [event for event in row.events if nearness(footage, event.time_s)]

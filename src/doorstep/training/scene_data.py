@@ -50,9 +50,12 @@ class PairBatches(Dataset[tuple[Array, ...]]):
 def _rendered_pair(dice: Dice, path: Path) -> Pair:
     chosen = (0, 1) if dice.chance(0.5) else dice.permutation(4)[:2]
     with np.load(path) as stored:
-        plates, codes = ([np.asarray(cv2.imdecode(stored[f"{name}{n}"], cv2.IMREAD_UNCHANGED)) for n in chosen] for name in ("plate", "codes"))
+        plates, codes = (
+            [np.asarray(cv2.imdecode(stored[f"{name}{n}"], cv2.IMREAD_UNCHANGED)) for n in chosen]
+            for name in ("plate", "codes")
+        )
         at_rest = [stored[f"at_rest{n}"] > 0.5 for n in chosen]
-    masks = []
+    masks: list[Array] = []
     for own, other in ((0, 1), (1, 0)):
         lookup = np.zeros((2, 256), np.uint8)
         lookup[OBJECT, items.RESTING + np.flatnonzero(at_rest[own] & ~at_rest[other])] = 255

@@ -59,9 +59,7 @@ class Detector:
         height, width = image.shape[:2]
         return [
             (int(category), Box.from_xywh(x - w / 2, y - h / 2, w, h).scaled(width, height))
-            for score, category, (x, y, w, h) in zip(
-                scores, categories, output.pred_boxes[0].tolist(), strict=True
-            )
+            for score, category, (x, y, w, h) in zip(scores, categories, output.pred_boxes[0].tolist(), strict=True)
             if score >= min_score
         ]
 

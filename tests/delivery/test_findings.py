@@ -1,0 +1,37 @@
+import numpy as np
+
+from doorstep.core.boxes import Box
+from doorstep.delivery.cues import Cues
+from doorstep.delivery.findings import Finding, weigh
+from doorstep.delivery.footage import Footage
+from doorstep.delivery.scene import AFTER, BEFORE
+
+WEIGHTS = dict.fromkeys(Cues._fields, 1.0) | {"bias": 0.0}
+LEFT, RIGHT = Box(10, 10, 30, 30), Box(35, 10, 55, 30)
+
+
+def found(view, box, time_s, looks=3):
+    return Finding(view, box, time_s, Cues(looks, *[0] * (len(Cues._fields) - 1)))
+
+
+def kept(findings, before=200, after=200):
+    footage = Footage(None, *(np.full((60, 60, 3), grey, np.uint8) for grey in (before, after)), [])
+    return [(each.view, each.box) for each in weigh(findings, footage, WEIGHTS)]
+
+
+def test_two_parcels_at_once_are_one_delivery():
+    assert kept([found(AFTER, LEFT, 3), found(AFTER, RIGHT, 5)]) == [(AFTER, Box(10, 10, 55, 30))]
+
+
+def test_parcels_a_minute_apart_are_two():
+    assert len(kept([found(AFTER, LEFT, 3), found(AFTER, RIGHT, 63)])) == 2
+
+
+def test_a_thing_that_is_moved_is_no_event_but_a_swap_is_two():
+    findings = [found(BEFORE, LEFT, 3), found(AFTER, RIGHT, 5)]
+    assert kept(findings) == []
+    assert kept(findings, after=60) == [(BEFORE, LEFT), (AFTER, RIGHT)]
+
+
+def test_an_unlikely_change_is_dropped():
+    assert kept([found(AFTER, LEFT, 3, looks=-1)]) == []

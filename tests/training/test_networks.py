@@ -1,0 +1,60 @@
+import pytest
+import torch
+from torch.nn.functional import conv3d
+
+from doorstep.training.action_network import ActionNetwork
+from doorstep.training.excitation import excite, strength
+from doorstep.training.graphs import DeployedAction
+from doorstep.training.mobilenet import FoldedConv3d
+from doorstep.training.scene_network import SceneNetwork
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(0)
+
+
+def settled(network, inputs):
+    """With batch norms that fit the inputs, so that outputs depend on them."""
+    for module in network.modules():
+        if isinstance(module, torch.nn.BatchNorm2d):
+            module.momentum = 1
+    network(inputs)
+    return network.eval()
+
+
+def test_the_3d_network_has_the_papers_parameter_count():
+    assert sum(each.numel() for each in ActionNetwork(differences=False, classes=2).parameters()) == 2_356_610
+
+
+@pytest.mark.parametrize(("frames", "stride", "groups"), [(4, 1, 1), (4, 1, 3), (4, 2, 3), (2, 2, 3), (1, 1, 3)])
+def test_a_folded_convolution_is_a_3d_one(frames, stride, groups):
+    folded, clips = FoldedConv3d(3, 3, stride, groups, frames, stride), torch.randn(2, 3, frames, 8, 8)
+    kernel = torch.stack([tap.weight for tap in folded.taps], dim=2)
+    expected = conv3d(clips, kernel, stride=stride, padding=1, groups=groups).permute(2, 0, 1, 3, 4).flatten(0, 1)
+    torch.testing.assert_close(folded(clips.permute(2, 0, 1, 3, 4).flatten(0, 1)), expected)
+
+
+@pytest.mark.parametrize("differences", [True, False])
+@torch.no_grad()
+def test_the_deployed_form_agrees_with_the_trained_one(differences):
+    network, clip = ActionNetwork(differences), torch.randint(255, (16, 112, 112, 5), dtype=torch.uint8)
+    network.classifier[1].weight.normal_()
+    frames = clip.permute(0, 3, 1, 2).float()
+    expected = settled(network, frames)(frames)
+    torch.testing.assert_close(DeployedAction(network).eval()(clip), expected, atol=0.02, rtol=0.01)
+
+
+@torch.no_grad()
+def test_swapping_the_views_swaps_the_scene_networks_maps():
+    views = torch.rand(2, 4, 128, 128) * 255
+    network = settled(SceneNetwork(), views)
+    maps = network(views)
+    assert (maps[0] - maps[1]).abs().max() > 0.1
+    torch.testing.assert_close(network(views.flip(0)).flip(0), maps, atol=1e-3, rtol=0)
+
+
+def test_excitation_adds_the_channel_mean_inside_the_mask_and_fades_out():
+    features, mask = (torch.tensor([1.0, 3.0]).view(1, 2, 1, 1).repeat(1, 1, 1, 2), torch.tensor([[[[1.0, 0.0]]]]))
+    assert excite(features, mask).flatten().tolist() == [3, 1, 5, 3]
+    assert [strength(each) for each in (0, 0.5, 1)] == pytest.approx([1, 0.5, 0])
