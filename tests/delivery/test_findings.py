@@ -34,4 +34,4 @@ def test_a_thing_that_is_moved_is_no_event_but_a_swap_is_two():
 
 
 def test_an_unlikely_change_is_dropped():
-    assert kept([found(AFTER, LEFT, 3, looks=-1)]) == []
+    assert kept([found(AFTER, LEFT, 3, looks=-2)]) == []

@@ -3,22 +3,21 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from doorstep.core.events import BACKWARDS
-from doorstep.delivery.scene import AFTER, BEFORE
+from doorstep.core.events import BACKWARDS, DELIVERY, PICKUP
 from doorstep.delivery.verdicts import Verdict, weigh_action, weigh_change, weigh_floor
 
 actions = st.lists(st.floats(-10, 10), min_size=3, max_size=3).map(np.exp)
 
 
 def test_no_evidence_is_unsure():
-    verdict = Verdict(weigh_change(AFTER, 0) + weigh_floor(0), 0)
+    verdict = Verdict(weigh_change(DELIVERY, 0) + weigh_floor(0), 0)
     assert (verdict.uncertainty, verdict.label(0.5)) == (1, "unsure")
 
 
 @given(actions)
 def test_action_never_outvotes_an_unchanged_floor_or_a_clear_change(action):
     assert Verdict(weigh_action(action) + weigh_floor(1), 0).likeliest == "other"
-    assert Verdict(weigh_action(action) + weigh_change(AFTER, 4), 0).likeliest == "delivery"
+    assert Verdict(weigh_action(action) + weigh_change(DELIVERY, 4), 0).likeliest == "delivery"
 
 
 def test_action_alone_decides_where_the_floor_is_out_of_view():
@@ -27,5 +26,5 @@ def test_action_alone_decides_where_the_floor_is_out_of_view():
 
 @given(actions, st.floats(-30, 30))
 def test_fusion_treats_a_pickup_as_a_delivery_backwards(action, log_odds):
-    forwards = weigh_action(action) + weigh_change(AFTER, log_odds)
-    assert weigh_action(action[BACKWARDS]) + weigh_change(BEFORE, log_odds) == pytest.approx(forwards[BACKWARDS])
+    forwards = weigh_action(action) + weigh_change(DELIVERY, log_odds)
+    assert weigh_action(action[BACKWARDS]) + weigh_change(PICKUP, log_odds) == pytest.approx(forwards[BACKWARDS])

@@ -44,6 +44,15 @@ def test_a_visit_ends_while_others_go_on_elsewhere():
     assert second[1] > 19
 
 
+def test_a_visit_ends_when_its_visitor_is_far_away_though_still_moving():
+    def draw(image, t):
+        height = round(np.interp(t, (1, 2, 3, 5), (0, 150, 150, 30)))
+        left = round(150 + 25 * np.sin(2 * t))
+        image[20 : 20 + height, left : left + height // 3] = 15
+
+    assert visits(film(20, draw))[0].visit.end_s < 9
+
+
 def test_a_thing_left_behind_does_not_prolong_the_visit():
     def draw(image, t):
         image[110:130, 150:175] = 240 if t > 4 else image[110:130, 150:175]

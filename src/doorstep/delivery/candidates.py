@@ -15,7 +15,7 @@ _GAPS = np.ones((5, 5), np.uint8)
 
 def changed_spots(footage: Footage) -> list[Box]:
     """The strongest changes, counting those that a mover touched for more."""
-    change, boxes = footage.change, footage.visit.between(-np.inf, np.inf)
+    change, boxes = footage.change, footage.visit.every_box
     nearness = np.zeros(change.shape, np.uint8)
     for weight, reach in ((1, REACH), (4, 0.1)):
         for box in boxes:

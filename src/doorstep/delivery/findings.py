@@ -6,12 +6,15 @@ import cv2
 import numpy as np
 
 from doorstep.core.boxes import Box
+from doorstep.core.events import DELIVERY, PICKUP
 from doorstep.delivery.cues import Cues, log_odds, read_cues
 from doorstep.delivery.footage import Footage
 from doorstep.delivery.scene import AFTER, BEFORE, SceneWitness
 from doorstep.delivery.timing import find_handover
 
 _LEAST_LOGIT = -2.0
+# Down to these log odds, the action network may still confirm a change.
+_DOUBTFUL = -1.5
 # Parcels that one visit leaves within this time are one delivery.
 _ONE_EVENT_S = 10.0
 # Two views of one object: their sizes differ by less than this factor, and their mean colours by this share.
@@ -25,6 +28,10 @@ class Finding(NamedTuple):
     cues: Cues
     log_odds: float = 0.0
 
+    @property
+    def event(self) -> int:
+        return DELIVERY if self.view == AFTER else PICKUP
+
 
 def find(witness: SceneWitness, footage: Footage) -> list[Finding]:
     return [
@@ -35,16 +42,17 @@ def find(witness: SceneWitness, footage: Footage) -> list[Finding]:
 
 
 def weigh(findings: list[Finding], footage: Footage, weights: dict[str, float]) -> list[Finding]:
-    """The findings that are likelier true than not, the surest first. A thing that was only moved is none."""
+    """The findings that could be true, the surest first. A thing that was only moved is none."""
     scored = (each._replace(log_odds=log_odds(each.cues, weights)) for each in findings)
-    likely = sorted((each for each in scored if each.log_odds > 0), key=lambda each: -each.log_odds)
+    likely = sorted((each for each in scored if each.log_odds > _DOUBTFUL), key=lambda each: -each.log_odds)
     merged: list[Finding] = []
     for finding in likely:
-        if any(_moved(footage, finding, other) or _moved(footage, other, finding) for other in likely):
+        rivals = (other for other in likely if other.log_odds > min(0, finding.log_odds - 2))
+        if any(_moved(footage, finding, other) or _moved(footage, other, finding) for other in rivals):
             continue
         for index, first in enumerate(merged):
             if first.view == finding.view and abs(first.time_s - finding.time_s) < _ONE_EVENT_S:
-                if first.box.gap(finding.box) < first.box.side / 2:
+                if finding.log_odds > 0 and first.box.gap(finding.box) < first.box.side / 2:
                     merged[index] = first._replace(box=Box.enclosing((first.box, finding.box)))
                 break
         else:

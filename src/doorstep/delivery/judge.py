@@ -2,7 +2,6 @@
 
 from collections import deque
 
-from doorstep.core.events import OTHER
 from doorstep.delivery.action import action_evidence, closest_moment_s
 from doorstep.delivery.findings import Finding, find, weigh
 from doorstep.delivery.floor import floor_in_view
@@ -26,15 +25,20 @@ class Judge:
         model = self._model
         action = weigh_action(action_evidence(model.action, footage, model.card.framing))
         findings = weigh(find(model.scene, footage), footage, model.card.cue_weights)
-        new = [each for each in findings if not self._already_reported(each)]
-        if new:
-            verdicts = [Verdict(action + weigh_change(each.view, each.log_odds), each.time_s, each.box) for each in new]
-            upheld = [index for index, each in enumerate(verdicts) if each.evidence.argmax() != OTHER]
-            self._reported += [new[index] for index in upheld]
-            return sorted((verdicts[index] for index in upheld or [0]), key=lambda each: each.time_s)
-        floor = weigh_floor(1.0 if findings else floor_in_view(footage))
+        events, overruled, floor = [], [], floor_in_view(footage)
+        for finding in findings:
+            evidence = action + weigh_change(finding.event, finding.log_odds)
+            if self._already_reported(finding):
+                floor = 1.0  # What the action network saw is accounted for.
+            elif evidence.argmax() == finding.event:
+                events.append(Verdict(evidence, finding.time_s, finding.box))
+                self._reported.append(finding)
+            elif finding.log_odds > 0:
+                overruled.append(Verdict(evidence, finding.time_s))
+        if events or overruled:
+            return sorted(events, key=lambda each: each.time_s) or overruled[:1]
         mover = weigh_mover(model.scene.person_logit(footage, footage.visit.path))
-        return [Verdict(action + floor + mover, closest_moment_s(footage))]
+        return [Verdict(action + weigh_floor(floor) + mover, closest_moment_s(footage))]
 
     def _already_reported(self, finding: Finding) -> bool:
         return any(

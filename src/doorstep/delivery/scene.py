@@ -44,7 +44,7 @@ class SceneWitness:
 
     def still_there(self, footage: Footage) -> bool:
         """Whether a person stands, who wasn't there before, where the visit last moved."""
-        last = Box.enclosing(footage.visit.between(footage.visit.end_s - 0.5, np.inf))
+        _, last = footage.visit.latest
         return self._person(footage.after, footage.before, last, _around(last, 2, footage, least=0.35)) > 0
 
     def people_at(self, footage: Footage, box: Box) -> list[float]:

@@ -11,9 +11,8 @@ import numpy as np
 
 from doorstep.core.arrays import Array
 from doorstep.core.boxes import Box
-from doorstep.core.events import CLASSES, DELIVERY, OTHER, PICKUP, Label
+from doorstep.core.events import CLASSES, OTHER, Label
 from doorstep.delivery.evidence import capped, evidence_for, probabilities, uncertainty
-from doorstep.delivery.scene import AFTER
 
 _MOST_ACTION = 20.0
 # Twice the action network's most, so that it never raises an alert over a floor that is seen to be unchanged.
@@ -50,9 +49,8 @@ def weigh_action(evidence: Array) -> Array:
     return capped(evidence * np.array([1, _EVENT_PRIOR, _EVENT_PRIOR]), _MOST_ACTION)
 
 
-def weigh_change(view: int, log_odds: float) -> Array:
+def weigh_change(event: int, log_odds: float) -> Array:
     """The odds that an object appeared or vanished, or that none did. Even odds are no evidence."""
-    event = DELIVERY if view == AFTER else PICKUP
     odds = math.expm1(min(abs(log_odds), 20))
     return capped(evidence_for(event if log_odds > 0 else OTHER, len(CLASSES) * odds), _MOST_SCENE)
 

@@ -9,6 +9,8 @@ QUIET_S = 3.0
 """A visit may end after this long without movement. It bridges a stoop below the frame."""
 # Two boxes are one stay if the gap between them is under this share of the smaller one's side.
 _NEAR = 0.5
+# Movers under this share of a visit's tallest don't keep it open: they are far away by now, or are leaves.
+_NOTABLE = 0.4
 
 
 @dataclass(eq=False)
@@ -18,6 +20,10 @@ class Visit:
     tracks: list[Track] = field(default_factory=list)
     held_until_s: float = 0.0
     """Set by whoever knows that the visitor is still there, though nothing moves."""
+
+    tallest: float = 0.0
+    latest: tuple[float, Box] = (0.0, Box(0, 0, 0, 0))
+    """The last time that a notable mover was seen, and where."""
 
     @property
     def start_s(self) -> float:
@@ -39,14 +45,18 @@ class Visit:
     @property
     def thumbnail(self) -> Box:
         """The paper's thumbnail: one fixed square over the region where the blobs were."""
-        region = Box.enclosing(box for boxes in self.boxes.values() for box in boxes)
+        region = Box.enclosing(self.every_box)
         return Box.square(region.centre, region.side)
 
-    def between(self, start_s: float, end_s: float) -> list[Box]:
-        return [box for time_s, boxes in self.boxes.items() if start_s <= time_s <= end_s for box in boxes]
+    @property
+    def every_box(self) -> list[Box]:
+        return [box for boxes in self.boxes.values() for box in boxes]
 
     def _add(self, time_s: float, box: Box) -> None:
         self.boxes.setdefault(time_s, []).append(box)
+        self.tallest = max(self.tallest, box.height)
+        notable = [each for each in (self.latest, (time_s, box)) if each[1].height >= _NOTABLE * self.tallest]
+        self.latest = max(notable, key=lambda each: (each[0], each[1].height))
 
 
 class Visits:
@@ -76,7 +86,7 @@ class Visits:
                 own = self._merge(own, other)
 
     def quiet(self, time_s: float) -> list[Visit]:
-        return [visit for visit in self.open if time_s >= max(visit.end_s + QUIET_S, visit.held_until_s)]
+        return [visit for visit in self.open if time_s >= max(visit.latest[0] + QUIET_S, visit.held_until_s)]
 
     def close(self, visit: Visit) -> None:
         self.open.remove(visit)
@@ -94,7 +104,8 @@ class Visits:
         """The visit that began first lives on."""
         first, second = sorted((a, b), key=lambda visit: visit.start_s)
         for time_s, boxes in second.boxes.items():
-            first.boxes.setdefault(time_s, []).extend(boxes)
+            for box in boxes:
+                first._add(time_s, box)
         first.tracks += second.tracks
         self.open.remove(second)
         return first

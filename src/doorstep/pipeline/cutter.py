@@ -66,6 +66,6 @@ class VisitCutter:
 
     def _footage(self, visit: Visit) -> Footage:
         before = self._before[visit]
-        after = align(self._history.plate_after(visit.end_s), before)
+        after = align(self._history.plate_after(visit.latest[0]), before)
         start_s = visit.start_s - PLATE_S
         return Footage(visit, before, after, [each for each in self._history.small if each.time_s >= start_s])

@@ -13,12 +13,11 @@ def colour(dice: Dice) -> Array:
     if kind == "vivid":
         return np.asarray(dice.permutation([dice.uniform(0.6, 1), dice.uniform(0, 1), dice.uniform(0, 0.2)]))
     low, high = {"dark": (0.03, 0.2), "pale": (0.75, 0.95)}.get(kind, (0.2, 0.7))
-    tint = 1 + dice.normal(0, 0.3 if kind == "muted" else 0.06, 3)
-    return np.array(dice.uniform(low, high) * tint).clip(0, 1)
+    return np.clip(dice.uniform(low, high) * (1 + dice.normal(0, 0.3 if kind == "muted" else 0.06, 3)), 0, 1)
 
 
 def cardboard(dice: Dice) -> Array:
-    return np.array([0.36, 0.54, 0.7]) * dice.uniform(0.7, 1.25) * (1 + dice.normal(0, 0.05, 3))
+    return np.asarray(np.array([0.36, 0.54, 0.7]) * dice.uniform(0.7, 1.25) * (1 + dice.normal(0, 0.05, 3)))
 
 
 def clouds(dice: Dice, size_wh: tuple[int, int], cells: int) -> Array:

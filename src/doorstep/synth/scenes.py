@@ -75,9 +75,9 @@ def _attempt(
     STORIES[story](stage)
     times = _recording_times(stage, rate)
     add_bystanders(stage, times[-1])
-    for actor in stage.actors:  # Those who stop far away stay there: nobody vanishes in full view.
+    for actor in (each for each in stage.actors if each.waits_in_view):
         actor.stays |= camera.sees(actor.position + UP)
-        if camera.sees(np.array([actor.keys["x"][0][1], 1, actor.keys["z"][0][1]])):
+        if camera.sees(actor.origin + UP):
             actor.start_s = -np.inf
     walks = [library.take(dice, "m2m_Walk_*") if dice.chance(0.5) else None for _ in stage.actors]
     movers = animate(stage.actors, stage.props, walks, times, camera.eye) + other_movers(stage, times)

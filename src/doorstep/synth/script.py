@@ -52,9 +52,11 @@ class Actor:
     def __init__(self, dice: Dice, figure: Figure, position: Array, time_s: float) -> None:
         self.dice, self.figure = dice, figure
         self.position, self.time_s = position, time_s
-        self.start_s = time_s
+        self.origin, self.start_s = position, time_s
         self.stays = False
         """Whether they remain in the picture after their last verb."""
+        self.waits_in_view = True
+        """Whether they stand there before and after, if their way starts or ends in the picture."""
         self.speed = dice.uniform(0.8, 1.6) if dice.chance(0.88) else dice.uniform(2, 3)
         self.hand = dice.pick(("Left", "Right"))
         self.keys: dict[str, list[tuple[float, float]]] = defaultdict(list)

@@ -114,6 +114,8 @@ def pickup(stage: Stage) -> None:
 @_story(1)
 def delivery_then_pickup(stage: Stage) -> None:
     _collect(stage, _deliver(stage).time_s + stage.dice.uniform(5, 7))
+    for actor in stage.actors:  # A parcel is delivered only once its carrier has gone.
+        actor.waits_in_view = False
 
 
 @_story(7)

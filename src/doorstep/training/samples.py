@@ -50,7 +50,7 @@ def _clips(row: LabelledVideo, frames: list[Frame], truth: Truth, framing: Frami
         return any(np.isin(frame[box.scaled(0.5).slices], codes).any() for box in boxes)
 
     def still_there(footage: Footage) -> bool:
-        return shows((PERSON,), footage.frames[-1].time_s, footage.visit.between(footage.visit.end_s - 1, np.inf))
+        return shows((PERSON,), footage.frames[-1].time_s, [footage.visit.latest[1]])
 
     def nearness(footage: Footage, time_s: float) -> float:
         """How much of the carrier a visit's boxes show around an event."""
