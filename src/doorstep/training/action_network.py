@@ -12,8 +12,8 @@ from doorstep.training.mobilenet import STAGES, Unit, normalise, trunk
 _EXCITED_LAYERS = 2  # The only ones that keep every frame.
 # Unscaled, one step of Adam on 1,280 positive features moves a logit by 2, and the evidence sevenfold.
 _FEATURE_SCALE = 0.15
-TAUGHT_LAYERS = {3: 32, 5: 96}
-"""The layers that training also asks where a carried thing is, and their widths."""
+PROBED_LAYERS = {3: 32, 5: 96}
+"""The layers that probes.py reads, and their widths."""
 
 
 class ActionNetwork(nn.Module):
@@ -29,14 +29,14 @@ class ActionNetwork(nn.Module):
         return self.logits_and_layers(clips)[0]
 
     def logits_and_layers(self, clips: Tensor, people: Tensor | None = None) -> tuple[Tensor, list[Tensor]]:
-        x, taught = normalise(clips[:, : self.channels]), []
+        x, probed = normalise(clips[:, : self.channels]), []
         for index, layer in enumerate(self.trunk):
             x = layer(x)
             if people is not None and index < _EXCITED_LAYERS:
                 x = excite(x, people)
-            if index in TAUGHT_LAYERS:
-                taught.append(x)
-        return self.classify(adaptive_avg_pool2d(x, 1).flatten(1)), taught
+            if index in PROBED_LAYERS:
+                probed.append(x)
+        return self.classify(adaptive_avg_pool2d(x, 1).flatten(1)), probed
 
     def classify(self, features: Tensor) -> Tensor:
         return torch.as_tensor(self.classifier(_FEATURE_SCALE * features))

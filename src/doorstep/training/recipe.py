@@ -33,8 +33,8 @@ class Action(Schedule):
     differences: bool = True
     framing: Framing = "follow"
     excitation: bool = True
-    carried_weight: float = Field(1.0, ge=0)
-    """Of our extra loss, which asks the middle layers where a carried thing is."""
+    probes: bool = True
+    """Our extra losses on the middle layers."""
 
 
 class Recipe(_Section):
