@@ -28,5 +28,5 @@ def changed_spots(footage: Footage) -> list[Box]:
         strength = np.bincount(labels.ravel(), change.ravel() * nearness.ravel().astype(float), count)
         ranked = [1 + i for i in np.argsort(-strength[1:]) if stats[1 + i, cv2.CC_STAT_AREA] >= _LEAST_AREA_PX]
         found = [Box.from_xywh(*stats[i, :4]) for i in ranked[:_MOST_SPOTS]]
-        spots += [box for box in found if not any(box.overlap(s) > 0.5 and 2 * box.side > s.side for s in spots)]
+        spots += [box for box in found if not any(box.overlap(s) > 0.5 and 1.3 * box.side > s.side for s in spots)]
     return [spot.scaled(1 / footage.frame_scale) for spot in spots]

@@ -17,8 +17,9 @@ from doorstep.models.runtime import Network
 BEFORE, AFTER = 0, 1
 _WORTH_A_LOOK, _CLEARLY = -2.0, 2.0  # logits
 _LOOKS_AT_MOVER = 4
-_CONTEXT = 2.2
-_CLOSE_LOOKS = ((2.3, 1), (3.4, -1))  # context, and whether mirrored
+_LEAST_HEIGHT = 0.25  # of the visit's tallest mover: someone who crouches, behind someone who passed closer
+_CONTEXTS = (2.3, 1.2)  # A spot may be just the object, or the object with its shadow and reflection.
+_CLOSE_LOOKS = ((2.3, 1), (1.8, -1), (2.3, -1), (3.0, 1))  # context, and whether mirrored
 _LEAST_CROP_PX = 40
 
 
@@ -37,15 +38,18 @@ class SceneWitness:
         """Find objects around each changed spot, then judge each from close up. The surest come first."""
         plates = footage.before, footage.after
         glimpses: list[Change] = []
-        for spot in changed_spots(footage):
-            square = _around(spot, _CONTEXT, footage)
+        squares = (_around(spot, context, footage) for spot in changed_spots(footage) for context in _CONTEXTS)
+        for square in dict.fromkeys(squares):
             glimpses += _objects(self._maps(*plates, square)[:, OBJECT], square)
         return _distinct(self._close_look(footage, each) for each in _distinct(iter(glimpses)))
 
     def still_there(self, footage: Footage) -> bool:
-        """Whether a person stands, who wasn't there before, where the visit last moved."""
-        _, last = footage.visit.latest
-        return self._person(footage.after, footage.before, last, _around(last, 2, footage, least=0.35)) > 0
+        """Whether a person who wasn't there before stands on the visit's path, and not far away."""
+        spots = [spot for spot in changed_spots(footage) if spot.height >= _LEAST_HEIGHT * footage.visit.tallest]
+        return any(
+            self._person(footage.after, footage.before, spot, _around(spot, 1.5, footage, least=0.25)) > 0
+            for spot in spots[:_LOOKS_AT_MOVER]
+        )
 
     def people_at(self, footage: Footage, box: Box) -> list[float]:
         """For each view, the logit that a person covers a box."""
