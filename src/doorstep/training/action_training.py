@@ -22,6 +22,7 @@ def train_action(recipe: Recipe, samples: list[Path], weights: Path, device: tor
     network, probes = ActionNetwork(settings.differences), Probes()
     if settings.pretrained:
         load_imagenet(network.trunk)
+    network.trunk[: settings.frozen_layers].requires_grad_(False)
     model = nn.ModuleDict({"network": network, "probes": probes})
     on_device(model, device)
     # Compiling fuses the many small steps around the folded convolutions. On a CPU it doesn't pay.

@@ -26,6 +26,8 @@ _LEAST_COVER = 0.2
 
 
 def fit_cue_weights(rows: list[LabelledVideo], model: Path) -> dict[str, float]:
+    # A parcel that is only moved does vanish from one spot and appear in another. findings.py pairs those up.
+    rows = [row for row in rows if row.notes["story"] != "nudges_parcel"]
     examples = [
         each for video in map_on_cores(partial(_examples, model=model), rows, "Weighing cues") for each in video
     ]

@@ -33,6 +33,8 @@ class Action(Schedule):
     differences: bool = True
     framing: Framing = "follow"
     excitation: bool = True
+    frozen_layers: int = Field(0, ge=0, le=7)
+    """How many of the first layers keep their weights. They take most of a CPU's time."""
     probes: bool = True
     """Our extra losses on the middle layers."""
 
