@@ -10,6 +10,7 @@ name = "tiny"
 scenes = { train = 4, validation = 4 }
 action = { steps = 2, batch = 2, learning_rate = 1e-3 }
 scene = { steps = 2, batch = 4, learning_rate = 1e-3 }
+scene_tuning = { steps = 1, batch = 2, learning_rate = 1e-4 }
 """
 
 

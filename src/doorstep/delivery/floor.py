@@ -4,8 +4,8 @@ import numpy as np
 
 from doorstep.delivery.footage import Footage
 
-# Crossing the picture's edge hides the feet for a moment. Putting a parcel down takes longer.
-_PASSING_S, _STAYING_S = 0.8, 1.8
+# Crossing the picture's edge hides the feet for a moment. Nine in ten validation handovers take longer.
+_PASSING_S, _STAYING_S = 2.0, 3.0
 _EDGE = 0.03
 # Someone who stops by the camera fills this share of the picture's height, and keeps within this share of their own.
 _CLOSE, _SAME_PLACE = 0.45, 0.35

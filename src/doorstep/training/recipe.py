@@ -45,6 +45,8 @@ class Recipe(_Section):
     scenes: Scenes
     action: Action
     scene: Schedule
+    scene_tuning: Schedule | None = None
+    """A second stage, which starts from the first one's weights."""
 
 
 def read_recipe(path: Path) -> Recipe:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -27,18 +28,21 @@ def train_scene(recipe: Recipe, samples: list[Path], real: RealPictures, weights
         load_imagenet(network.trunk)
     model = nn.ModuleDict({"network": network})
     on_device(model, device)
-    batches = PairBatches(samples, real, recipe.scene.batch, recipe.seed)
     # A GPU waits for its pairs, and a CPU doesn't.
     workers = max(1, (os.cpu_count() or 1) - 3) if device.type == "cuda" else 0
 
-    def losses(steps: range) -> Iterator[Tensor]:
+    def losses(size: int, steps: range) -> Iterator[Tensor]:
+        batches = PairBatches(samples, real, size, recipe.seed)
         for batch in DataLoader(batches, batch_size=None, sampler=steps, num_workers=workers, pin_memory=bool(workers)):
             views, targets, known = (each.to(device, non_blocking=True) for each in batch)
             with mixed_precision(device):
                 logits = network(views.permute(0, 3, 1, 2).float())
             yield scene_loss(logits.float(), targets, known)
 
-    fit(model, losses, recipe.scene, weights)
+    if recipe.scene_tuning:
+        fit(model, partial(losses, recipe.scene.batch), recipe.scene, weights.with_stem(f"{weights.stem}-untuned"))
+    last = recipe.scene_tuning or recipe.scene
+    fit(model, partial(losses, last.batch), last, weights)
 
 
 def scene_loss(logits: Tensor, targets: Tensor, known: Tensor) -> Tensor:
