@@ -1,5 +1,6 @@
 """The lasting changes that a visit made, with those that belong together merged."""
 
+import math
 from typing import NamedTuple
 
 import cv2
@@ -13,6 +14,8 @@ from doorstep.delivery.scene import AFTER, BEFORE, SceneWitness
 from doorstep.delivery.timing import find_handover
 
 _LEAST_LOGIT = -2.0
+# As a share of the picture's diagonal. Training shows no smaller parcel, and real specks are leaves and litter.
+_LEAST_SIDE = 0.016
 # Down to these log odds, the action network may still confirm a change.
 _DOUBTFUL = -1.5
 # Parcels that one visit leaves within this time are one delivery.
@@ -37,7 +40,9 @@ def find(witness: SceneWitness, footage: Footage) -> list[Finding]:
     return [
         Finding(change.view, change.box, handover.time_s, read_cues(witness, footage, change, handover))
         for change in witness.changes(footage)
-        if change.logit > _LEAST_LOGIT and (handover := find_handover(footage, change))
+        if change.logit > _LEAST_LOGIT
+        and change.box.side >= _LEAST_SIDE * math.hypot(*footage.size_wh)
+        and (handover := find_handover(footage, change))
     ]
 
 

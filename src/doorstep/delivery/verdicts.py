@@ -1,6 +1,6 @@
 """Fusing the two witnesses' evidence into verdicts.
 
-The weights say how far each witness is believed. They are design choices, not fitted: validation has only
+The weights say how far each witness is believed. The action network's are not fitted: validation has only
 rendered actors, on which the action network is far better than on real ones, so a fit would trust it too much.
 """
 
@@ -19,6 +19,8 @@ _MOST_ACTION = 20.0
 _UNCHANGED_FLOOR = 40.0
 _NO_PERSON = 40.0
 _MOST_SCENE = 200.0
+# On validation scenes F1 rises up to this, and is level beyond.
+_EVIDENCE_PER_ODDS = 20.0
 # Half of the training visits hold an event, and far fewer real ones do (the paper's users: one in 21).
 _EVENT_PRIOR = 0.25
 
@@ -52,7 +54,7 @@ def weigh_action(evidence: Array) -> Array:
 def weigh_change(event: int, log_odds: float) -> Array:
     """The odds that an object appeared or vanished, or that none did. Even odds are no evidence."""
     odds = math.expm1(min(abs(log_odds), 20))
-    return capped(evidence_for(event if log_odds > 0 else OTHER, len(CLASSES) * odds), _MOST_SCENE)
+    return capped(evidence_for(event if log_odds > 0 else OTHER, _EVIDENCE_PER_ODDS * odds), _MOST_SCENE)
 
 
 def weigh_floor(in_view: float) -> Array:
