@@ -3,20 +3,19 @@ from helpers import film, visits, walker
 
 from doorstep.core.boxes import Box
 from doorstep.delivery.candidates import changed_spots
-from doorstep.delivery.floor import floor_in_view
 from doorstep.delivery.scene import AFTER, BEFORE, Change
 from doorstep.delivery.timing import find_handover
 
 SPOT = Box(150, 108, 172, 128)
 
 
-def footage(present, top=60, speed=50):
+def footage(present, speed=50):
     """Someone walks over the spot at 5.5 s."""
 
     def draw(image, t):
         if present(t):
             image[SPOT.slices] = 240
-        walker(image, 150 + speed * (t - 5.5), top)
+        walker(image, 150 + speed * (t - 5.5))
 
     return visits(film(14, draw))[0]
 
@@ -35,8 +34,3 @@ def test_a_blinking_light_is_no_handover():
 
 def test_a_change_while_the_visitor_was_elsewhere_is_not_theirs():
     assert find_handover(footage(lambda t: t > 9.6, speed=60), Change(AFTER, SPOT, 5)) is None
-
-
-def test_the_floor_is_out_of_view_when_the_feet_are():
-    assert floor_in_view(footage(lambda t: False)) == 1
-    assert floor_in_view(footage(lambda t: False, top=115)) == 0

@@ -57,6 +57,14 @@ def test_a_cut_file_is_called_truncated(tmp_path, name):
         read(path)
 
 
+@pytest.mark.parametrize("length", [20, 100, 300, 500, 700, 1200])
+def test_an_mp4_that_is_cut_inside_its_index_is_called_truncated(tmp_path, length):
+    path = ffmpeg(*PATTERN, "-movflags", "faststart", tmp_path / "a.mp4")
+    path.write_bytes(path.read_bytes()[:length])
+    with pytest.raises(VideoError, match="truncated"):
+        read(path)
+
+
 def test_a_playlist_cannot_open_another_file(tmp_path):
     ffmpeg(*PATTERN, tmp_path / "secret.mp4")
     (tmp_path / "list.mp4").write_text("ffconcat version 1.0\nfile secret.mp4\n")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from doorstep.core.errors import DataError
+from doorstep.core.errors import DataError, describe
 from doorstep.core.events import ALERTS, Label
 
 _SEPARATORS = ",;\t|"
@@ -83,7 +83,7 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
             if any(cells) and [cell.lower() for cell in cells] != header:
                 yield reader.line_num, dict(zip(header, cells, strict=False))
     except OSError as error:
-        raise DataError(f"{path}: {str(error.strerror).lower()}") from error
+        raise DataError(f"{path}: {describe(error)}") from error
     except UnicodeDecodeError as error:
         raise DataError(f"{path}: not UTF-8 text; save it as 'CSV UTF-8'") from error
     except csv.Error as error:

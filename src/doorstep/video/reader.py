@@ -11,9 +11,10 @@ from av.container import InputContainer
 from av.stream import Disposition
 from av.video.reformatter import VideoReformatter
 
-from doorstep.core.errors import VideoError
+from doorstep.core.errors import VideoError, describe
 from doorstep.core.pictures import Frame, fit_wh
 from doorstep.video.clock import Clock
+from doorstep.video.mp4 import lacks_whole_index
 
 # Self-contained formats only: a playlist or a concat script would open other files, or the network.
 _FORMATS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,gif,h264,hevc,m4v,mpegvideo,mjpeg,dhav,ivf,yuv4mpegpipe"
@@ -28,18 +29,11 @@ class VideoReader(AbstractContextManager["VideoReader"]):
     def __init__(self, path: Path) -> None:
         self.path = path
         self._container = self._open()
-        streams = [s for s in self._container.streams.video if not s.disposition & Disposition.attached_pic]
-        if not streams:
+        try:
+            self._stream = self._video_stream()
+        except VideoError:
             self._container.close()
-            raise self._error("has no video track")
-        self._stream = max(streams, key=lambda s: s.width * s.height if s.codec_context else 0)
-        if not self._stream.codec_context:
-            self._container.close()
-            raise self._error("uses a video codec that can't be decoded")
-        if self._stream.width * self._stream.height > MOST_SOURCE_PIXELS:
-            size = f"{self._stream.width}x{self._stream.height}"
-            self._container.close()
-            raise self._error(f"has frames of {size}, and the limit is 8192x4608")
+            raise
         self._stream.codec_context.options = {"max_pixels": str(MOST_SOURCE_PIXELS)}
         self.duration_s = self._declared_duration_s()
         """The length that the file claims, if it claims one."""
@@ -75,12 +69,22 @@ class VideoReader(AbstractContextManager["VideoReader"]):
             options = {"format_whitelist": _FORMATS}
             return av.open(f"file:{self.path}", container_options=options, metadata_errors="ignore")
         except OSError as error:
-            raise self._error(str(error.strerror).lower()) from error
+            raise self._error(describe(error)) from error
         except av.error.FFmpegError as error:
-            with self.path.open("rb") as file:
-                is_mp4 = file.read(8)[4:] == b"ftyp"
-            cause = "truncated: the index at the end of the file is missing" if is_mp4 else "not a video file"
-            raise self._error(cause) from error
+            raise self._unreadable("not a video file") from error
+
+    def _video_stream(self) -> av.VideoStream:
+        streams = [s for s in self._container.streams.video if not s.disposition & Disposition.attached_pic]
+        decodable = [each for each in streams if each.codec_context]
+        if not decodable:
+            raise self._unreadable("uses a video codec that can't be decoded" if streams else "has no video track")
+        stream = max(decodable, key=lambda each: each.width * each.height)
+        if stream.width * stream.height > MOST_SOURCE_PIXELS:
+            raise self._error(f"has frames of {stream.width}x{stream.height}, and the limit is 8192x4608")
+        return stream
+
+    def _unreadable(self, cause: str) -> VideoError:
+        return self._error("truncated: its index is missing or cut off" if lacks_whole_index(self.path) else cause)
 
     def _declared_duration_s(self) -> float | None:
         if self._container.format.name == "avi" and self._stream.time_base:
@@ -109,7 +113,7 @@ class VideoReader(AbstractContextManager["VideoReader"]):
         if self.duration_s and (cut_short or reached_s < self.duration_s - _LENGTH_SLACK_S):
             raise self._error(f"truncated: it ends after {reached_s:.1f} s of {self.duration_s:.1f} s")
         if not decoded:
-            raise self._error("holds no frame that can be decoded")
+            raise self._unreadable("holds no frame that can be decoded")
 
     def _error(self, cause: str) -> VideoError:
         return VideoError(f"{self.path}: {cause}")
