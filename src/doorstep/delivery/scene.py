@@ -1,6 +1,6 @@
 """Scene evidence: the objects that appeared or vanished during a visit, and whether a person is there."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import cv2
@@ -41,7 +41,7 @@ class SceneWitness:
         squares = (_around(spot, context, footage) for spot in changed_spots(footage) for context in _CONTEXTS)
         for square in dict.fromkeys(squares):
             glimpses += _objects(self._maps(*plates, square)[:, OBJECT], square)
-        return _distinct(self._close_look(footage, each) for each in _distinct(iter(glimpses)))
+        return _distinct(self._close_look(footage, each) for each in _distinct(glimpses))
 
     def still_there(self, footage: Footage) -> bool:
         """Whether a person who wasn't there before stands on the visit's path, and not far away."""
@@ -116,7 +116,7 @@ def _objects(maps: Array, square: Box) -> Iterator[Change]:
                 yield Change(view, box, float(fine[labels == label].max()))
 
 
-def _distinct(changes: Iterator[Change]) -> list[Change]:
+def _distinct(changes: Iterable[Change]) -> list[Change]:
     kept: list[Change] = []
     for change in sorted(changes, key=lambda each: -each.logit):
         if change.box.area > 0 and not any(

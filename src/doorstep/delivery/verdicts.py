@@ -1,7 +1,7 @@
 """Fusing the two witnesses' evidence into verdicts.
 
 The weights say how far each witness is believed. The action network's are not fitted: validation has only
-rendered actors, on which the action network is far better than on real ones, so a fit would trust it too much.
+rendered actors, and doing well on those says little about real ones, so a fit could trust it too much.
 """
 
 import math

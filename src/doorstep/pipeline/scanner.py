@@ -24,8 +24,7 @@ def scan_video(
         for number, footage in enumerate(_visits(reader, VisitCutter(model.scene.still_there), progress)):
             visit = footage.visit
             visit_id = hashlib.sha256(os.fsencode(f"{path.resolve()}:{number}:{visit.start_s}")).hexdigest()[:12]
-            to_source = (source / own for source, own in zip(reader.size_wh, footage.size_wh, strict=True))
-            scale_x, scale_y = to_source
+            scale_x, scale_y = (source / own for source, own in zip(reader.size_wh, footage.size_wh, strict=True))
             for index, verdict in enumerate(judge.verdicts(footage), start=1):
                 label = verdict.label(model.card.uncertainty_threshold)
                 event = Event(

@@ -38,7 +38,8 @@ def export(run: Run, path: Path, int8: bool = True) -> Card:
         if not run.weights(network).exists():
             raise DataError(f"{run.folder}: the {network} network isn't trained yet; run doorstep train first")
     path.parent.mkdir(parents=True, exist_ok=True)
-    rows, graphs = run.scenes("validation"), _graphs(run, int8)
+    rows = run.scenes("validation")
+    graphs = _graphs(run, run.samples(rows[:_CALIBRATION_SCENES]), int8)
     card = Card(
         name=run.recipe.name,
         labels=CLASSES,
@@ -69,8 +70,7 @@ def uncertainty_threshold(videos: list[ScannedVideo]) -> float:
     return round(float(np.mean(wrong)), 3) if wrong else _THRESHOLD_WITHOUT_MISTAKES
 
 
-def _graphs(run: Run, int8: bool) -> dict[str, bytes]:
-    samples = run.samples("validation", most=_CALIBRATION_SCENES)
+def _graphs(run: Run, samples: list[Path], int8: bool) -> dict[str, bytes]:
     kept = np.linspace(0, STORED_FRAMES - 1, CLIP_FRAMES).round().astype(int)
     clips = [clip[kept] for path in samples for clip in np.load(path)["clips"]]
     if not clips:

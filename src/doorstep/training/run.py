@@ -60,10 +60,10 @@ class Run:
         first = self.recipe.seed * count
         return SceneSet(self.folder / split, self.data, split, self.outlines()).render(range(first, first + count))
 
-    def samples(self, split: Split, most: int | None = None) -> list[Path]:
+    def samples(self, scenes: list[LabelledVideo]) -> list[Path]:
         (folder := self.folder / "samples").mkdir(exist_ok=True)
         cut = partial(cut_samples, folder=folder, framing=self.recipe.action.framing)
-        return list(map_on_cores(cut, self.scenes(split)[:most], "Cutting visits"))
+        return list(map_on_cores(cut, scenes, "Cutting visits"))
 
     def puppets(self) -> list[Path]:
         make = partial(write_puppet, folder=self.folder / "samples", data=self.data, outlines=self.outlines())
@@ -74,6 +74,6 @@ class Run:
         device_name = device_name or ("cuda" if torch.cuda.is_available() else "cpu")
         if device_name == "cuda" and not torch.cuda.is_available():
             raise DoorstepError("PyTorch finds no CUDA device")
-        device, samples = torch.device(device_name), self.samples("train")
+        device, samples = torch.device(device_name), self.samples(self.scenes("train"))
         train_scene(self.recipe, samples, self.real_pictures("train"), self.weights("scene"), device)
         train_action(self.recipe, samples + self.puppets(), self.weights("action"), device)
