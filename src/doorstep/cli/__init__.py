@@ -1,12 +1,13 @@
 """The `doorstep` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import importlib
+import importlib.util
 import logging
 import signal
 import sys
 
 import typer
 
-from doorstep.cli import evaluate, export, scan, synth, train
 from doorstep.cli.common import complain
 from doorstep.core.errors import DoorstepError, describe
 
@@ -21,11 +22,29 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(scan.scan)
-app.command()(synth.synth)
-app.command()(train.train)
-app.command()(export.export)
-app.command("eval")(evaluate.evaluate)
+for name in (
+    "scan",
+    "spot",
+    "watch",
+    "init",
+    "notify",
+    "password",
+    "learn",
+    "synth",
+    "label",
+    "train",
+    "evaluate",
+    "export",
+    "paper",
+    "bench",
+):
+    if importlib.util.find_spec(f"{__name__}.{name}"):
+        command = getattr(importlib.import_module(f"{__name__}.{name}"), name)
+        register = app.add_typer if isinstance(command, typer.Typer) else None
+        if register:
+            register(command, name=name)
+        else:
+            app.command("eval" if name == "evaluate" else name)(command)
 
 
 def main() -> None:

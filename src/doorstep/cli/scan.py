@@ -19,7 +19,7 @@ def scan(
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-    from doorstep import api
+    from doorstep.api import scanning
     from doorstep.report.table import event_table
     from doorstep.report.words import summary
 
@@ -35,7 +35,7 @@ def scan(
         *columns, console=stderr, transient=True, redirect_stdout=stdout.is_terminal, disable=not stderr.is_terminal
     ) as bar:
         task = bar.add_task("", total=1)
-        events = api.scan(
+        events = scanning.scan(
             videos,
             model=model,
             out=out,

@@ -1,4 +1,4 @@
-"""`doorstep.scan()`. The command line is built on it."""
+"""`doorstep.scan()`."""
 
 import os
 from collections.abc import Callable, Iterable
