@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# Rendering needs OpenGL without a screen; the tests also make odd videos with ffmpeg and open pages in Chromium.
-SYSTEM := libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri ffmpeg chromium
+# Rendering needs OpenGL without a screen; the tests also make odd videos with ffmpeg, open pages in Chromium,
+# and send alerts to mosquitto.
+SYSTEM := libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri ffmpeg chromium mosquitto openssl
 # Pinned, because the newest PyTorch may be a CUDA build of several GB.
 TORCH := torch==2.13.0
 
@@ -10,7 +11,7 @@ TORCH := torch==2.13.0
 demo: .venv/base
 	$(BIN)/doorstep scan examples/porch.mp4 --out demo
 
-test: system .venv/dev
+test: system .tools/bin/mediamtx .venv/dev
 	$(BIN)/pytest
 
 lint: .venv/dev
@@ -24,6 +25,12 @@ system:
 		sudo=$$([ "$$(id -u)" = 0 ] || echo sudo); \
 		$$sudo apt-get update && $$sudo apt-get install -y --no-install-recommends $(SYSTEM); \
 	fi
+
+# The tests' RTSP camera. Debian has no package of it.
+.tools/bin/mediamtx:
+	@if command -v mediamtx >/dev/null; then :; \
+	elif command -v micromamba >/dev/null; then micromamba create -y -q -p "$(CURDIR)/.tools" -c conda-forge mediamtx=1.17; \
+	else echo "The live-camera tests need mediamtx on PATH, or micromamba to install it."; fi
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
