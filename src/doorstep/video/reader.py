@@ -1,119 +1,93 @@
-"""Upright frames from a video file, timed by their timestamps."""
+"""Upright frames from a video file or a camera, timed by their timestamps."""
 
+import os
+import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from pathlib import Path
 
-import av
-import av.error
-import numpy as np
-from av.container import InputContainer
-from av.stream import Disposition
-from av.video.reformatter import VideoReformatter
-
-from doorstep.core.errors import VideoError, describe
+from doorstep.core.errors import VideoError
 from doorstep.core.pictures import Frame, fit_wh
-from doorstep.video.clock import Clock
-from doorstep.video.mp4 import lacks_whole_index
+from doorstep.video.address import is_live, public_name
+from doorstep.video.decoder import Decoder
+from doorstep.video.demuxer import demux
+from doorstep.video.live import read_ahead
+from doorstep.video.packets import Packet, Track
+from doorstep.video.picture import DecodedPicture
 
-# Self-contained formats only: a playlist or a concat script would open other files, or the network.
-_FORMATS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,gif,h264,hevc,m4v,mpegvideo,mjpeg,dhav,ivf,yuv4mpegpipe"
-MOST_SOURCE_PIXELS = 8192 * 4608
-# Containers round their lengths, and some leave out the last frame's duration.
-_LENGTH_SLACK_S = 1.0
+TIMEOUT_S = 10.0
 
 
 class VideoReader(AbstractContextManager["VideoReader"]):
-    """One pass over one file, holding one frame at a time."""
+    """One pass over one source. Opening waits for its first frame.
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._container = self._open()
-        try:
-            self._stream = self._video_stream()
-        except VideoError:
-            self._container.close()
-            raise
-        self._stream.codec_context.options = {"max_pixels": str(MOST_SOURCE_PIXELS)}
-        self.duration_s = self._declared_duration_s()
-        """The length that the file claims, if it claims one."""
-        self.rate = float(self._stream.guessed_rate or 25)
-        self.size_wh = (0, 0)
-        """Of the upright source picture. Known from the first frame on."""
+    Args:
+        source: A file or, as a string, a URL or a USB camera.
+        name: For errors and events. By default the path, or the URL without its login and path.
+        stop: Ends a live source early.
+        from_s: Lets a file begin at a key frame before this time, where its index allows.
+    """
+
+    def __init__(
+        self,
+        source: str | os.PathLike[str],
+        name: str | None = None,
+        stop: threading.Event | None = None,
+        timeout_s: float = TIMEOUT_S,
+        from_s: float = 0.0,
+    ) -> None:
+        self.live = is_live(source)
+        self.path = None if self.live else Path(source)
+        self.name = name or public_name(os.fspath(source))
+        self._stop = stop or threading.Event()
+        items = demux(self.path or str(source), timeout_s, from_s)
+        self._items = read_ahead(items, self._stop) if self.live else items
+        if not isinstance(track := self._next(), Track):
+            raise VideoError(f"{self.name}: stopped before the first frame")
+        self.track = track
+        self.codec, self.rate = track.codec, track.rate
+        self.duration_s = track.duration_s
+        """The length that a file claims, if it claims one."""
 
     def __exit__(self, *_: object) -> None:
-        self._container.close()
+        self._items.close()
+
+    @property
+    def size_wh(self) -> tuple[int, int]:
+        """Of the upright source picture."""
+        return self.track.size_wh
+
+    def rotate(self, degrees: int) -> None:
+        """Turn the pictures clockwise, for a camera that is mounted sideways and doesn't say so."""
+        self.track = replace(self.track, turns=(self.track.turns - degrees // 90) % 4)
+
+    def packets(self) -> Iterator[Packet]:
+        """Damage, or the loss of a camera, is raised after the last good one."""
+        while (self.live or not self._stop.is_set()) and isinstance(packet := self._next(), Packet):
+            yield packet
+
+    def pictures(self) -> Iterator[DecodedPicture]:
+        return Decoder(self.track).run(self.packets())
 
     def frames(self, most_per_s: float, most_pixels: int) -> Iterator[Frame]:
-        """Frames with square pixels, all of the first one's size. Damage is raised after the last good one."""
-        clock, reformatter = Clock(1 / self.rate), VideoReformatter()
-        last_slot = -1
-        for decoded in self._decode():
-            time_s = clock.tick(decoded.time)
-            slot = int(time_s * most_per_s + 0.01)
-            if slot == last_slot:
-                continue
-            if last_slot < 0:
-                turns = round(decoded.rotation / 90) % 4
-                self.size_wh = (decoded.height, decoded.width) if turns % 2 else (decoded.width, decoded.height)
-                aspect = float(self._stream.sample_aspect_ratio or 1)
-                width, height = fit_wh(decoded.width * aspect, decoded.height, most_pixels)
-            last_slot = slot
-            picture = reformatter.reformat(decoded, width, height, "bgr24", interpolation="AREA")
-            yield Frame(time_s, np.ascontiguousarray(np.rot90(picture.to_ndarray(), turns)))
+        """Frames with square pixels, all of the first one's size."""
+        pace, size_wh = Pace(most_per_s), fit_wh(*self.track.shape_wh, most_pixels)
+        return (Frame(each.time_s, each.bgr(size_wh)) for each in self.pictures() if pace.takes(each.time_s))
 
-    def _open(self) -> InputContainer:
+    def _next(self) -> Track | Packet | None:
         try:
-            if self.path.stat().st_size == 0:
-                raise self._error("the file is empty")
-            options = {"format_whitelist": _FORMATS}
-            return av.open(f"file:{self.path}", container_options=options, metadata_errors="ignore")
-        except OSError as error:
-            raise self._error(describe(error)) from error
-        except av.error.FFmpegError as error:
-            raise self._unreadable("not a video file") from error
+            return next(self._items, None)
+        except VideoError as error:
+            raise VideoError(f"{self.name}: {error}") from None
 
-    def _video_stream(self) -> av.VideoStream:
-        streams = [s for s in self._container.streams.video if not s.disposition & Disposition.attached_pic]
-        decodable = [each for each in streams if each.codec_context]
-        if not decodable:
-            raise self._unreadable("uses a video codec that can't be decoded" if streams else "has no video track")
-        stream = max(decodable, key=lambda each: each.width * each.height)
-        if stream.width * stream.height > MOST_SOURCE_PIXELS:
-            raise self._error(f"has frames of {stream.width}x{stream.height}, and the limit is 8192x4608")
-        return stream
 
-    def _unreadable(self, cause: str) -> VideoError:
-        return self._error("truncated: its index is missing or cut off" if lacks_whole_index(self.path) else cause)
+class Pace:
+    """Takes the first frame of each slot of time, so that the choice doesn't depend on where reading began."""
 
-    def _declared_duration_s(self) -> float | None:
-        if self._container.format.name == "avi" and self._stream.time_base:
-            # FFmpeg shortens the duration of a cut AVI to fit; the header's frame count stays.
-            return float(self._stream.frames * self._stream.time_base) or None
-        return self._container.duration / av.time_base if self._container.duration else None
+    def __init__(self, most_per_s: float) -> None:
+        self._most_per_s, self._slot = most_per_s, -1
 
-    def _decode(self) -> Iterator[av.VideoFrame]:
-        decoded, reached_s, cut_short = 0, 0.0, False
-        try:
-            for packet in self._container.demux():
-                if packet.size:
-                    stamp = packet.dts if packet.pts is None else packet.pts
-                    reached_s = max(reached_s, float(((stamp or 0) + (packet.duration or 0)) * packet.time_base))
-                    cut_short = packet.is_corrupt
-                if packet.stream is not self._stream:
-                    continue
-                try:
-                    frames = self._stream.decode(packet)
-                except av.error.InvalidDataError:
-                    continue  # The next key frame mends the picture.
-                decoded += len(frames)
-                yield from (frame for frame in frames if not frame.is_corrupt)
-        except av.error.FFmpegError as error:
-            raise self._error(f"damaged after {reached_s:.1f} s: {error.strerror}") from error
-        if self.duration_s and (cut_short or reached_s < self.duration_s - _LENGTH_SLACK_S):
-            raise self._error(f"truncated: it ends after {reached_s:.1f} s of {self.duration_s:.1f} s")
-        if not decoded:
-            raise self._unreadable("holds no frame that can be decoded")
-
-    def _error(self, cause: str) -> VideoError:
-        return VideoError(f"{self.path}: {cause}")
+    def takes(self, time_s: float) -> bool:
+        last, self._slot = self._slot, int(time_s * self._most_per_s + 0.01)
+        return self._slot != last
