@@ -7,8 +7,10 @@ from doorstep.core.arrays import Array, Image
 from doorstep.core.pictures import difference, match_exposure
 
 PAIR_SIDE, MAP_SIDE = 128, 16
-OBJECT, PERSON = 0, 1
-"""The network's maps for each view: an object at rest that the other view lacks, and likewise a person."""
+MAPS = 3
+OBJECT, PERSON, LOAD = range(MAPS)
+"""The network's maps for each view: an object at rest that the other view lacks, likewise a person with all that
+they carry, and the thing in that person's hands."""
 
 PEAK_CELLS = 3
 """A thing's score is the mean logit of its best cells."""

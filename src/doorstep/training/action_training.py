@@ -35,7 +35,7 @@ def train_action(recipe: Recipe, samples: list[Path], weights: Path, device: tor
             progress = step / settings.steps
             clips, masks, labels = batches.draw(settings.batch)
             people = masks[:, :1] * excitation.strength(progress) if settings.excitation else None
-            with mixed_precision(device):
+            with mixed_precision(device, settings.bfloat16):
                 logits, layers = forward(clips, people)
             loss = evidential_loss(logits, labels, progress)
             yield loss + probes(layers, masks[:, 1:], labels) if settings.probes else loss

@@ -66,5 +66,5 @@ def on_device(model: nn.Module, device: torch.device) -> None:
     model.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
-def mixed_precision(device: torch.device) -> torch.autocast:
-    return torch.autocast(device.type, torch.bfloat16, enabled=device.type == "cuda")
+def mixed_precision(device: torch.device, on_cpu: bool = False) -> torch.autocast:
+    return torch.autocast(device.type, torch.bfloat16, enabled=on_cpu or device.type == "cuda")

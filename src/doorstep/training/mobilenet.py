@@ -13,6 +13,16 @@ STAGES = ((1, 16, 1, 1), (6, 24, 2, 2), (6, 32, 3, 2), (6, 64, 4, 2), (6, 96, 3,
 _IMAGENET = "timm/mobilenetv2_100.ra_in1k"
 
 
+class Conv2d(nn.Conv2d):
+    """On a CPU, a strided depthwise convolution has no fast gradient in bfloat16: it takes up to 300 times as long."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        if self.groups > 1 and self.stride[0] > 1 and input.requires_grad and torch.is_autocast_enabled("cpu"):
+            with torch.autocast("cpu", enabled=False):
+                return super().forward(input.float()).to(input.dtype)
+        return super().forward(input)
+
+
 class FoldedConv3d(nn.Module):
     """A 3 x 3 x 3 convolution as three 2D ones, on a batch ordered by frame and then by clip.
 
@@ -22,7 +32,7 @@ class FoldedConv3d(nn.Module):
     def __init__(self, inputs: int, outputs: int, stride: int, groups: int, frames: int, time_stride: int) -> None:
         super().__init__()
         self.frames, self.stride, self.time_stride = frames, stride, time_stride
-        self.taps = nn.ModuleList(nn.Conv2d(inputs, outputs, 3, stride, 1, groups=groups, bias=False) for _ in range(3))
+        self.taps = nn.ModuleList(Conv2d(inputs, outputs, 3, stride, 1, groups=groups, bias=False) for _ in range(3))
 
     def forward(self, x: Tensor) -> Tensor:
         past, present, future = self.taps
@@ -76,7 +86,7 @@ class Unit(nn.Sequential):
         convolution = (
             FoldedConv3d(inputs, outputs, stride, groups, frames, time_stride)
             if frames
-            else nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, groups=groups, bias=False)
+            else Conv2d(inputs, outputs, kernel, stride, kernel // 2, groups=groups, bias=False)
         )
         super().__init__(convolution, nn.BatchNorm2d(outputs), nn.Identity() if linear else nn.ReLU6(inplace=True))
 

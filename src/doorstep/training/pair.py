@@ -9,7 +9,7 @@ import numpy as np
 
 from doorstep.core.arrays import Array, Image
 from doorstep.core.chance import Dice
-from doorstep.delivery.pairs import MAP_SIDE, PAIR_SIDE, prepare_pair
+from doorstep.delivery.pairs import MAP_SIDE, MAPS, PAIR_SIDE, prepare_pair
 from doorstep.synth.paint import clouds
 
 _WH = (PAIR_SIDE, PAIR_SIDE)
@@ -19,13 +19,13 @@ _WH = (PAIR_SIDE, PAIR_SIDE)
 class Pair:
     views: list[Image]
     maps: Array
-    """Views x (object, person) x 128 x 128, from 0 to 1."""
+    """Views x (object, person, load) x 128 x 128, from 0 to 1."""
     known: Array
-    """Views x (object, person): whether that map can be trusted."""
+    """Views x (object, person, load): whether that map can be trusted."""
 
     @classmethod
     def of(cls, *views: Image) -> Pair:
-        return cls(list(views), np.zeros((2, 2, *_WH), np.float32), np.ones((2, 2), bool))
+        return cls(list(views), np.zeros((2, MAPS, *_WH), np.float32), np.ones((2, MAPS), bool))
 
     def blend(self, view: int, layer: Array, alpha: Array) -> None:
         top = np.broadcast_to(layer, (*_WH, 3)).clip(0, 255).astype(np.uint8)
@@ -70,15 +70,15 @@ class Pair:
 
     def blacken(self, edge: tuple[slice, slice]) -> None:
         self.views = [view.copy() for view in self.views]
-        for layer in (*self.views, *self.maps.reshape(4, *_WH)):
+        for layer in (*self.views, *self.maps.reshape(-1, *_WH)):
             layer[edge] = 0
 
-    def record(self, dice: Dice, roughly: bool) -> None:
+    def record(self, dice: Dice, roughly: bool, least_px: int = 36) -> None:
         """Through one camera: its colours and, `roughly`, its resolution, drift, noise and compression."""
         saturation, exposure = dice.pick((0, 0.5, 0.8, 1, 1, 1, 1.2)), dice.scale(0.35, 1.3)
         colours = np.diag(1 + dice.normal(0, 0.05, 3) * saturation) @ (1 / 3 + saturation * (np.eye(3) - 1 / 3))
         haze, noise, quality = (dice.pick((0, 0, 50)) * dice.random(), dice.scale(0.5, 5), int(dice.uniform(35, 95)))
-        side = int(min(PAIR_SIDE, dice.scale(36, 190)))
+        side = int(min(PAIR_SIDE, dice.scale(least_px, 190)))
         for view, image in enumerate(self.views):
             gain = colours * exposure * (1 + dice.normal(0, 0.05)) * (1 - haze / 255)
             image = cv2.transform(image, np.column_stack((gain, np.full(3, haze))))
@@ -98,7 +98,7 @@ class Pair:
         cells = np.stack(
             [
                 cv2.resize(each, (MAP_SIDE, MAP_SIDE), interpolation=cv2.INTER_AREA)
-                for each in self.maps.reshape(4, *_WH)
+                for each in self.maps.reshape(-1, *_WH)
             ]
         )
-        return prepare_pair(*self.views), (2 * cells).clip(0, 1).reshape(2, 2, MAP_SIDE, MAP_SIDE), self.known
+        return prepare_pair(*self.views), (2 * cells).clip(0, 1).reshape(2, MAPS, MAP_SIDE, MAP_SIDE), self.known

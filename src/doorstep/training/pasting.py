@@ -12,14 +12,22 @@ from doorstep.core.boxes import Box
 from doorstep.core.chance import Dice
 from doorstep.core.pictures import crop, difference, median, size_wh
 from doorstep.datasets.photos import Kind
-from doorstep.delivery.pairs import OBJECT, PAIR_SIDE, PERSON
+from doorstep.delivery.pairs import LOAD, OBJECT, PAIR_SIDE, PERSON
+from doorstep.synth.items import CARRIED
 from doorstep.synth.paint import clouds, colour, pattern, wrapping
 from doorstep.synth.real import RealPictures, outline_mask, read_frames
+from doorstep.training.cast import cast_of, holding, parcels_held, wearing
 from doorstep.training.pair import Pair
 
 _WH = (PAIR_SIDE, PAIR_SIDE)
 _MAP_OF: dict[Kind, int | None] = {"parcel": OBJECT, "portable": OBJECT, "person": PERSON, "other": None}
 _LEAST_CONTRAST = 7
+
+
+def _at_most(figure: Array, height: int) -> Array:
+    """Large figures are slow to work on, and end up small anyway."""
+    step = -(-len(figure) // height)
+    return np.ascontiguousarray(figure[::step, ::step])
 
 
 class Paster:
@@ -77,6 +85,33 @@ class Paster:
             self._person(pair, dice.pick((0, 1)), self._anywhere())
         return pair
 
+    def visitor(self) -> Pair:
+        """Someone on the move, cropped as scanning crops them, with something in their hands or nothing."""
+        dice, cast = self.dice, cast_of(self.real)
+        if not cast.walkers or dice.chance(0.12):
+            return self._in_place(people=True)
+        figure = _at_most(dice.pick(cast.walkers), 260)
+        if dice.chance(0.35):
+            figure = wearing(dice, figure, dice.pick(cast.walkers))
+        if dice.chance(0.3):
+            figure = np.dstack((figure[..., dice.permutation(3)], figure[..., 3]))
+        hands = dice.weighted({"empty": 5, "own": 1.2 if cast.couriers else 0, "given": 4})
+        if hands != "empty":
+            figure = dice.pick(cast.couriers) if hands == "own" else holding(dice, figure, self._object())
+        figure = figure[:, :: dice.side()]
+        pair = Pair.of(*[self._place(dice.chance(0.1))] * 2)
+        for _ in range(dice.pick((0, 0, 1))):
+            self._paste(pair, (0, 1), self._object(), dice.scale(20, 60), dice.normal((64, 90), 25), None)
+        # A doorbell sees them from close by, and only down to the waist.
+        side = dice.uniform(70, 130) if dice.chance(0.55) else dice.uniform(130, 260)
+        height = side * len(figure) / max(figure.shape)
+        spot = np.array([dice.normal(64, 10), max(dice.normal(64, 6), dice.normal(8, 12) + height / 2)])
+        bgra = np.dstack((figure[..., :3], cv2.blur(np.sign(figure[..., 3]) * np.uint8(255), (2, 2))))
+        self._paste(pair, (0,), bgra, side, spot, PERSON, load=figure[..., 3] == CARRIED)
+        if side > 130 and dice.chance(0.5):
+            pair.blacken(np.s_[int(dice.uniform(96, 128)) :, :])
+        return pair
+
     def _place(self, plain: bool = False) -> Image:
         if plain:
             tilt = cv2.getRotationMatrix2D((0, 0), self.dice.uniform(0, 180), self.dice.scale(0.6, 2))
@@ -105,16 +140,21 @@ class Paster:
         pair.known[:, PERSON] = False
         return pair
 
-    def _in_place(self) -> Pair:
+    def _in_place(self, people: bool = False) -> Pair:
         dice = self.dice
-        photo = dice.pick(self.real.photos)
+        with_people = [each for each in self.real.photos if {"person", "parcel"} <= {t.kind for t in each.things}]
+        photo = dice.pick(with_people if people and with_people else self.real.photos)
         things = [each for each in photo.things if each.outline]
         image = self.real.image(photo)
         small = [each for each in things if 36 < each.box.side < 0.7 * min(size_wh(image))]
+        if people:
+            small = [each for each in things if each.kind == "person" and each.box.side > 60]
         if not small:
             return self.pair()
         thing = dice.pick(small)
         side = thing.box.side * (dice.scale(1.5, 3.5) if thing.kind in ("parcel", "portable") else dice.scale(0.8, 2.5))
+        if people:
+            side = thing.box.side * dice.uniform(0.9, 1.5)
         side = min(side, 1.15 * min(size_wh(image)))
         window = Box.square(tuple(thing.box.centre + dice.normal(0, side / 12, 2)), side)
         present, inside = (crop(each, window, PAIR_SIDE) for each in (image, np.full(image.shape[:2], 255, np.uint8)))
@@ -133,6 +173,12 @@ class Paster:
         pair.blend(1, fill, cv2.blur(hole & inside, (5, 5)) / 255)
         if target is not None:
             pair.maps[0, target] = mask / 255
+        holdings = [parcels_held(photo, each) for each in group if each.kind == "person"]
+        for parcel in (parcel for held in holdings for parcel in held or ()):
+            outline = crop(outline_mask(parcel, image.shape), window, PAIR_SIDE)
+            pair.maps[0, LOAD] = np.maximum(pair.maps[0, LOAD], outline / 255)
+        if holdings and not any(holdings):  # A bag that touches them may be in their hand, or on their back.
+            pair.known[0, LOAD] = all(each.kind == "person" for each in group)
         return pair
 
     def _cutout(self, kind: Kind) -> Array:
@@ -195,6 +241,7 @@ class Paster:
         side = dice.scale(34, 130) if dice.chance(0.7) else dice.scale(130, 380)
         spot = spot + dice.uniform(-0.5, 0.5, 2) * size_wh(person) / max(person.shape) * side * (side > 100)
         self._paste(pair, (view,), person, side, spot, PERSON, smear=dice.chance(0.2))
+        pair.known[:, LOAD] = False  # These people's own loads aren't labelled.
         if dice.chance(0.2):
             held = spot + dice.normal(0, side / 14, 2)
             self._paste(pair, (view,), self._object(), side * dice.uniform(0.2, 0.35), held, PERSON)
@@ -210,6 +257,7 @@ class Paster:
         spot: Array,
         target: int | None,
         smear: bool = False,
+        load: Array | None = None,
     ) -> None:
         dice = self.dice
         scale = side / max(bgra.shape[:2])
@@ -229,7 +277,8 @@ class Paster:
         if not mask.any():
             return
         ground, own = (np.array(cv2.mean(each, mask)[:3]) + 5 for each in (pair.views[views[0]], sprite))
-        pull = dice.uniform(0.6, 1) if dice.chance(0.2) else dice.uniform(0, 0.4)
+        held = None if load is None else cv2.warpAffine(cv2.resize(load.astype(np.float32), size_wh(bgra)), warp, _WH)
+        pull = dice.uniform(0.6, 1) if load is None and dice.chance(0.2) else dice.uniform(0, 0.4)
         sprite = cv2.transform(sprite, np.diag((ground / own).clip(0.2, 2.5) ** pull))
         cast = np.array([[1, 0, dice.normal(0, side / 12)], [0, 1, abs(dice.normal(0, side / 14))]])
         shadow = cv2.GaussianBlur(cv2.warpAffine(alpha, cast, _WH), (0, 0), dice.uniform(0.6, 4)) * dice.uniform(0, 0.6)
@@ -241,6 +290,8 @@ class Paster:
             if target is not None:
                 pair.maps[view, target] += alpha
                 pair.known[view, target] &= contrast > _LEAST_CONTRAST
+            if held is not None:
+                pair.maps[view, LOAD] = held
 
     def _disturb(self, pair: Pair) -> None:
         """A door opens, furniture shifts, leaves blow about, or something covers the lens."""

@@ -17,70 +17,16 @@ from doorstep.core.chance import Dice
 from doorstep.core.events import DELIVERY, OTHER, PICKUP
 from doorstep.core.pictures import crop, difference, resize
 from doorstep.delivery.clips import CLIP_SIDE
-from doorstep.synth.items import CARRIED, PERSON
-from doorstep.synth.real import RealPictures, outline_mask
+from doorstep.synth.real import RealPictures
+from doorstep.training.cast import Cast, holding
 from doorstep.training.samples import STORED_FRAMES, cut_masks, save_sample
 
 _WIDTH, _HEIGHT = 320, 200
-_LEAST_HEIGHT_PX = 110
-
-
-class _Cast:
-    """Puppets are BGR with a fourth channel of codes."""
-
-    def __init__(self, real: RealPictures) -> None:
-        self.real = real
-        self.couriers: list[Array] = []
-        self.walkers: list[Array] = []
-        for photo in real.photos:
-            parcels = [each for each in photo.things if each.kind == "parcel"]
-            for person in photo.things:
-                if (
-                    person.kind != "person"
-                    or not person.outline
-                    or person.box.height < max(_LEAST_HEIGHT_PX, person.box.width)
-                ):
-                    continue
-                near = [each for each in parcels if each.box.overlap(person.box) > 0.1]
-                held = [
-                    each
-                    for each in near
-                    if each.outline
-                    and each.box.overlap(person.box) > 0.45
-                    and each.box.height < 0.7 * person.box.height
-                ]
-                if near and not held:
-                    continue
-                image = real.image(photo)
-                codes = np.sign(outline_mask(person, image.shape)) * np.uint8(PERSON)
-                for each in held:
-                    codes[outline_mask(each, image.shape) > 0] = CARRIED
-                puppet = cv2.merge((image, codes))[Box.from_xywh(*cv2.boundingRect(codes)).slices]
-                (self.couriers if held else self.walkers).append(puppet)
-
-    def holding(self, dice: Dice, person: Array) -> Array:
-        """The same person with a real parcel at their waist, and sometimes half behind them."""
-        parcel = dice.pick([each for each in self.real.cutouts["parcel"] if each.whole]).bgra
-        height, width = person.shape[:2]
-        body = min(width, 0.55 * height)
-        scale = body * dice.uniform(0.6, 1.3) / max(parcel.shape[:2])
-        person = cv2.copyMakeBorder(person, 0, 0, width // 2, width // 2, cv2.BORDER_CONSTANT)
-        centre = np.array([width + dice.normal(0, body / 3.5), min(body * dice.uniform(1.1, 1.8), 0.85 * height)])
-        warp = cv2.getRotationMatrix2D((parcel.shape[1] / 2, parcel.shape[0] / 2), dice.normal(0, 12), scale)
-        warp[:, 2] += centre - np.array(parcel.shape[1::-1]) / 2
-        layer = cv2.warpAffine(parcel, warp, person.shape[1::-1])
-        shown = layer[..., 3] > 200
-        if abs(centre[0] - width) > body / 3 and dice.chance(0.5):
-            shown &= person[..., 3] == 0
-        light = np.clip(person[person[..., 3] > 0, :3].mean() / 100, 0.5, 1.1)
-        layer[..., :3], layer[..., 3] = cv2.convertScaleAbs(layer[..., :3], alpha=light), CARRIED
-        person[shown] = layer[shown]
-        return np.asarray(person)
 
 
 @cache
-def _cast(data: Path, outlines: Path) -> _Cast:
-    return _Cast(RealPictures(data, outlines, held_out=False))
+def _cast(data: Path, outlines: Path) -> Cast:
+    return Cast(RealPictures(data, outlines, held_out=False))
 
 
 def write_puppet(seed: int, folder: Path, data: Path, outlines: Path) -> Path:
@@ -90,15 +36,20 @@ def write_puppet(seed: int, folder: Path, data: Path, outlines: Path) -> Path:
     return path
 
 
-def _perform(dice: Dice, cast: _Cast) -> dict[str, Array]:
+def _perform(dice: Dice, cast: Cast) -> dict[str, Array]:
     stories = {(True, False): 3, (False, True): 3, (True, True): 2, (False, False): 4}
     carries = dice.weighted(stories)
     people = [dice.pick(cast.walkers)] * 2
     changes = dice.chance(0.5)
     if changes:
         people[1] = dice.pick(cast.walkers)
+    parcels = [each.bgra for each in cast.real.cutouts["parcel"] if each.whole]
     puppets = [
-        (dice.pick(cast.couriers) if changes and cast.couriers and dice.chance(0.6) else cast.holding(dice, person))
+        (
+            dice.pick(cast.couriers)
+            if changes and cast.couriers and dice.chance(0.6)
+            else holding(dice, person, dice.pick(parcels))
+        )
         if loaded
         else person
         for person, loaded in zip(people, carries, strict=True)

@@ -27,14 +27,16 @@ class Schedule(_Section):
     weight_decay: float = Field(0.05, ge=0)
     pretrained: bool = True
     """Start from ImageNet weights, which are downloaded from huggingface.co."""
+    frozen_layers: int = Field(0, ge=0, le=7)
+    """How many of the first layers keep their weights. They take most of a CPU's time."""
+    bfloat16: bool = False
+    """Mixed precision on a CPU too. It doubles the speed of one with AVX-512 BF16, and slows any other."""
 
 
 class Action(Schedule):
     differences: bool = True
     framing: Framing = "follow"
     excitation: bool = True
-    frozen_layers: int = Field(0, ge=0, le=7)
-    """How many of the first layers keep their weights. They take most of a CPU's time."""
     probes: bool = True
     """Our extra losses on the middle layers."""
 
@@ -44,9 +46,8 @@ class Recipe(_Section):
     seed: int = Field(0, ge=0)
     scenes: Scenes
     action: Action
-    scene: Schedule
-    scene_tuning: Schedule | None = None
-    """A second stage, which starts from the first one's weights."""
+    scene: list[Schedule] = Field(min_length=1)
+    """Stages, each of which starts from the weights of the one before."""
 
 
 def read_recipe(path: Path) -> Recipe:

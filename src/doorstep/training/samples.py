@@ -23,7 +23,10 @@ STORED_FRAMES = 20
 """Training draws 16 of them, which jitters the clip in time."""
 MASK_SIDE = 28
 _MOST_CLIPS = 2
-_PLATES = 4
+PLATES = 4
+"""A sample's pictures are this many plates, and then glimpses: single frames that show a person."""
+_MOST_GLIMPSES = 16
+_LEAST_PERSON_PX = 150
 
 
 def cut_samples(row: LabelledVideo, folder: Path, framing: Framing) -> Path:
@@ -33,7 +36,7 @@ def cut_samples(row: LabelledVideo, folder: Path, framing: Framing) -> Path:
         with VideoReader(row.video) as reader:
             frames = list(reader.frames(FRAMES_PER_S, FRAME_PIXELS))
         truth = Truth.load(row.video)
-        arrays = _clips(row, frames, truth, framing) | _plates(Dice(*row.video.stem.encode()), frames, truth)
+        arrays = _clips(row, frames, truth, framing) | _pictures(row, frames, truth)
         save_sample(path, arrays)
     return path
 
@@ -83,13 +86,19 @@ def cut_masks(codes: Array, square: Box) -> Array:
     return crop(cv2.merge((people, (codes == CARRIED) * np.uint8(255))), square, MASK_SIDE)
 
 
-def _plates(dice: Dice, frames: list[Frame], truth: Truth) -> dict[str, Array]:
-    """The first and last views and some between, as single frames or as medians, with what they show."""
-    arrays, last = {}, len(frames) - 1
-    for n, middle in enumerate((0, last, *dice.integers(last, size=_PLATES - 2))):
-        indices = np.clip(middle + dice.pick((0, 1, 2)) * np.arange(-2, 3), 0, last)
+def _pictures(row: LabelledVideo, frames: list[Frame], truth: Truth) -> dict[str, Array]:
+    """The first and last views, some between, as single frames or as medians, and glimpses, with what they show."""
+    dice, last, codes = Dice(*row.video.stem.encode()), len(frames) - 1, truth.codes
+    if row.notes["story"] == "holds_tablet":  # Couriers leave with a phone or a scanner in hand, which is no load.
+        codes = np.where(codes == CARRIED, PERSON, codes).astype(np.uint8)
+    middles = (0, last, *dice.integers(last, size=PLATES - 2))
+    plates = [np.clip(middle + dice.pick((0, 1, 2)) * np.arange(-2, 3), 0, last) for middle in middles]
+    glimpses = dice.permutation(np.flatnonzero((codes == PERSON).sum(axis=(1, 2)) >= _LEAST_PERSON_PX))
+    glimpses = glimpses[:_MOST_GLIMPSES, None]
+    arrays = {"glimpses": np.array(len(glimpses))}
+    for n, indices in enumerate((*plates, *glimpses)):
         plate = median([frames[i].image for i in indices])
         arrays[f"plate{n}"] = cv2.imencode(".jpg", plate, (cv2.IMWRITE_JPEG_QUALITY, 95))[1]
-        arrays[f"codes{n}"] = cv2.imencode(".png", median(list(truth.codes[indices])))[1]
+        arrays[f"codes{n}"] = cv2.imencode(".png", median(list(codes[indices])))[1]
         arrays[f"at_rest{n}"] = truth.at_rest[indices].mean(axis=0)
     return arrays

@@ -10,13 +10,15 @@ from doorstep.core.arrays import Array
 from doorstep.core.boxes import Box
 from doorstep.core.chance import Dice
 from doorstep.core.pictures import crop, difference, match_exposure, size_wh
-from doorstep.delivery.pairs import OBJECT, PAIR_SIDE, PERSON
+from doorstep.delivery.pairs import LOAD, MAPS, OBJECT, PAIR_SIDE, PERSON
 from doorstep.synth import items
 from doorstep.synth.real import RealPictures, read_frames
 from doorstep.training.pair import Pair
 from doorstep.training.pasting import Paster
+from doorstep.training.samples import PLATES
 
 _PASTED_SHARE = 0.55
+_VISITOR_SHARE = 0.4
 
 
 class PairBatches(Dataset[tuple[Array, ...]]):
@@ -36,20 +38,26 @@ class PairBatches(Dataset[tuple[Array, ...]]):
 
     def _pair(self, dice: Dice) -> Pair:
         pasted = self._can_paste and dice.chance(_PASTED_SHARE)
-        pair = Paster(dice, self._real).pair() if pasted else _rendered_pair(dice, dice.pick(self._samples))
-        if dice.chance(0.35 if pasted else 0.1):
+        visitor = dice.chance(_VISITOR_SHARE)
+        if pasted:
+            pair = Paster(dice, self._real).visitor() if visitor else Paster(dice, self._real).pair()
+        else:
+            pair = _rendered_pair(dice, dice.pick(self._samples), visitor)
+        if dice.chance(0.35 if pasted and not visitor else 0.1):
             pair.relight(dice)
-        pair.record(dice, roughly=pasted or dice.chance(0.25))
-        if pasted and dice.chance(0.2):
+        pair.record(dice, roughly=pasted or dice.chance(0.25), least_px=64 if visitor else 36)
+        if pasted and not visitor and dice.chance(0.2):
             pair.cut_off(dice)
         if dice.chance(0.5):
             pair = Pair([cv2.flip(view, 1) for view in pair.views], pair.maps[..., ::-1], pair.known)
         return pair
 
 
-def _rendered_pair(dice: Dice, path: Path) -> Pair:
-    chosen = (0, 1) if dice.chance(0.5) else dice.permutation(4)[:2]
+def _rendered_pair(dice: Dice, path: Path, visitor: bool) -> Pair:
+    chosen = [0, 1] if dice.chance(0.5) else dice.permutation(PLATES)[:2].tolist()
     with np.load(path) as stored:
+        if visitor := visitor and stored["glimpses"] > 0:
+            chosen = [PLATES + dice.integers(stored["glimpses"]), dice.integers(2)]
         plates, codes = (
             [np.asarray(cv2.imdecode(stored[f"{name}{n}"], cv2.IMREAD_UNCHANGED)) for n in chosen]
             for name in ("plate", "codes")
@@ -57,16 +65,26 @@ def _rendered_pair(dice: Dice, path: Path) -> Pair:
         at_rest = [stored[f"at_rest{n}"] > 0.5 for n in chosen]
     masks: list[Array] = []
     for own, other in ((0, 1), (1, 0)):
-        lookup = np.zeros((2, 256), np.uint8)
+        lookup = np.zeros((MAPS, 256), np.uint8)
         lookup[OBJECT, items.RESTING + np.flatnonzero(at_rest[own] & ~at_rest[other])] = 255
         lookup[PERSON, [items.PERSON, items.CARRIED]] = 255
+        lookup[LOAD, items.CARRIED] = 255
         masks += [cv2.LUT(codes[own], each) for each in lookup]
 
     carried = ((codes[0] == items.CARRIED) | (codes[1] == items.CARRIED)).view(np.uint8)
-    window = _around_a_change(dice, plates, carried if carried.any() and dice.chance(0.25) else masks[0] | masks[2])
+    things = carried if carried.any() and dice.chance(0.25) else masks[OBJECT] | masks[MAPS + OBJECT]
+    window = _around_a_person(dice, masks[PERSON]) if visitor else _around_a_change(dice, plates, things)
     pair = Pair.of(*(crop(plate, window, PAIR_SIDE) for plate in plates))
     pair.maps[:] = np.reshape([crop(mask, window.scaled(0.5), PAIR_SIDE) for mask in masks], pair.maps.shape) / 255
     return pair
+
+
+def _around_a_person(dice: Dice, people: Array) -> Box:
+    """As loosely as a blob of motion frames them."""
+    stats = cv2.connectedComponentsWithStats(cv2.dilate(people, np.ones((5, 5), np.uint8)))[2][1:]
+    box = Box.from_xywh(*stats[stats[:, cv2.CC_STAT_AREA].argmax(), :4]).scaled(2)
+    side = np.clip(box.side * dice.scale(0.9, 1.6), 40, 2.3 * min(people.shape))
+    return Box.square(tuple(box.centre + dice.normal(0, side / 14, 2)), side)
 
 
 def _around_a_change(dice: Dice, plates: list[Array], objects: Array) -> Box:

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import interpolate
 
+from doorstep.delivery.pairs import MAPS
 from doorstep.training.mobilenet import InvertedResidual, Unit, normalise, trunk
 
 # By the trunk's layer, from stride 32 up to stride 8: its width, and that of the comparison made there.
@@ -20,11 +21,11 @@ class SceneNetwork(nn.Module):
             blocks = (InvertedResidual(width, width, 3) for _ in range(2))
             self.compare.append(nn.Sequential(Unit(2 * features + coarser, width), *blocks))
             coarser = width
-        self.head = nn.Conv2d(coarser, 2, 1)
+        self.head = nn.Conv2d(coarser, MAPS, 1)
         nn.init.constant_(self.head.get_parameter("bias"), -3.0)  # Most cells hold nothing.
 
     def forward(self, views: Tensor) -> Tensor:
-        """From (2 x pairs) x 4 x 128 x 128 grey levels, first views first, to 16 x 16 logits of object and person."""
+        """From (2 x pairs) x 4 x 128 x 128 grey levels, first views first, to 16 x 16 logits for each map."""
         x, layers = normalise(views), []
         for layer in self.trunk:
             layers.append(x := layer(x))

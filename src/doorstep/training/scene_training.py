@@ -14,7 +14,7 @@ from doorstep.delivery.pairs import PEAK_CELLS
 from doorstep.synth.real import RealPictures
 from doorstep.training.loop import fit, mixed_precision, on_device
 from doorstep.training.mobilenet import load_imagenet
-from doorstep.training.recipe import Recipe
+from doorstep.training.recipe import Recipe, Schedule
 from doorstep.training.scene_data import PairBatches
 from doorstep.training.scene_network import SceneNetwork
 
@@ -24,25 +24,25 @@ _PEAK_WEIGHT = 0.15
 def train_scene(recipe: Recipe, samples: list[Path], real: RealPictures, weights: Path, device: torch.device) -> None:
     torch.manual_seed(recipe.seed)
     network = SceneNetwork()
-    if recipe.scene.pretrained:
+    if recipe.scene[0].pretrained:
         load_imagenet(network.trunk)
     model = nn.ModuleDict({"network": network})
     on_device(model, device)
     # A GPU waits for its pairs, and a CPU doesn't.
     workers = max(1, (os.cpu_count() or 1) - 3) if device.type == "cuda" else 0
 
-    def losses(size: int, steps: range) -> Iterator[Tensor]:
-        batches = PairBatches(samples, real, size, recipe.seed)
+    def losses(stage: Schedule, seed: int, steps: range) -> Iterator[Tensor]:
+        batches = PairBatches(samples, real, stage.batch, seed)
+        network.trunk.requires_grad_()[: stage.frozen_layers].requires_grad_(False).eval()
         for batch in DataLoader(batches, batch_size=None, sampler=steps, num_workers=workers, pin_memory=bool(workers)):
             views, targets, known = (each.to(device, non_blocking=True) for each in batch)
-            with mixed_precision(device):
+            with mixed_precision(device, stage.bfloat16):
                 logits = network(views.permute(0, 3, 1, 2).float())
             yield scene_loss(logits.float(), targets, known)
 
-    if recipe.scene_tuning:
-        fit(model, partial(losses, recipe.scene.batch), recipe.scene, weights.with_stem(f"{weights.stem}-untuned"))
-    last = recipe.scene_tuning or recipe.scene
-    fit(model, partial(losses, last.batch), last, weights)
+    for number, stage in enumerate(recipe.scene, start=1):
+        result = weights if number == len(recipe.scene) else weights.with_stem(f"{weights.stem}-{number}")
+        fit(model, partial(losses, stage, len(recipe.scene) * recipe.seed + number), stage, result)
 
 
 def scene_loss(logits: Tensor, targets: Tensor, known: Tensor) -> Tensor:
