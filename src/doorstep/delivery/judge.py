@@ -1,12 +1,17 @@
-"""Hearing both witnesses about each finished visit."""
+"""Hearing the witnesses about each finished visit."""
 
 from collections import deque
 
+import numpy as np
+
+from doorstep.core.arrays import Array
 from doorstep.delivery.action import action_evidence, closest_moment_s
 from doorstep.delivery.findings import Finding, find, weigh
 from doorstep.delivery.floor import floor_in_view
 from doorstep.delivery.footage import Footage
+from doorstep.delivery.habits import Habits
 from doorstep.delivery.model import Model
+from doorstep.delivery.testimony import SeenChange, Testimony
 from doorstep.delivery.verdicts import Verdict, weigh_action, weigh_change, weigh_floor, weigh_mover
 
 # Overlapping visits see one change at times this close to each other.
@@ -16,29 +21,37 @@ _SAME_EVENT_S = 4.0
 class Judge:
     """For one camera. It remembers its events, so that two visits never report the same one."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, habits: Habits | None = None) -> None:
         self._model = model
+        self.habits = habits
         self._reported: deque[Finding] = deque(maxlen=64)
 
     def verdicts(self, footage: Footage) -> list[Verdict]:
         """One for each event of a visit, or one for the visit if it has none."""
         model = self._model
-        action = weigh_action(action_evidence(model.action, footage, model.card.framing))
+        seen = action_evidence(model.action, footage, model.card.framing)
+        action = weigh_action(seen)
         findings = weigh(find(model.scene, footage), footage, model.card.cue_weights)
-        events, overruled, floor = [], [], floor_in_view(footage)
-        for finding in findings:
-            evidence = action + weigh_change(finding.event, finding.log_odds)
-            if self._already_reported(finding):
-                floor = 1.0  # What the action network saw is accounted for.
-            elif evidence.argmax() == finding.event:
-                events.append(Verdict(evidence, finding.time_s, finding.box))
+        fresh = [each for each in findings if not self._already_reported(each)]
+        # If another visit has reported a change, what the action network saw is accounted for.
+        floor = floor_in_view(footage) if fresh == findings else 1.0
+
+        def verdict(evidence: Array, finding: Finding | None) -> Verdict:
+            change = finding and _seen_change(finding, footage)
+            testimony = Testimony(evidence=tuple(evidence), action=tuple(np.log(seen)), floor=floor, change=change)
+            evidence = self.habits.evidence(testimony) if self.habits else evidence
+            if finding and evidence.argmax() == finding.event:
                 self._reported.append(finding)
-            elif finding.log_odds > 0:
-                overruled.append(Verdict(evidence, finding.time_s))
-        if events or overruled:
-            return sorted(events, key=lambda each: each.time_s) or overruled[:1]
+                return Verdict(evidence, finding.time_s, finding.box, testimony)
+            return Verdict(evidence, closest_moment_s(footage), None, testimony)
+
+        likely = [
+            verdict(action + weigh_change(each.event, each.log_odds), each) for each in fresh if each.log_odds > 0
+        ]
+        if likely:
+            return sorted((each for each in likely if each.box), key=lambda each: each.time_s) or likely[:1]
         mover = weigh_mover(model.scene.person_logit(footage, footage.visit.path))
-        return [Verdict(action + weigh_floor(floor) + mover, closest_moment_s(footage))]
+        return [verdict(action + weigh_floor(floor) + mover, next(iter(fresh), None))]
 
     def _already_reported(self, finding: Finding) -> bool:
         return any(
@@ -47,3 +60,8 @@ class Judge:
             and each.box.overlap(finding.box) > 0.3
             for each in self._reported
         )
+
+
+def _seen_change(finding: Finding, footage: Footage) -> SeenChange:
+    place = np.divide(finding.box.centre, footage.size_wh)
+    return SeenChange(event=finding.event, log_odds=finding.log_odds, place=tuple(place))

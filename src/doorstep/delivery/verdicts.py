@@ -13,6 +13,7 @@ from doorstep.core.arrays import Array
 from doorstep.core.boxes import Box
 from doorstep.core.events import CLASSES, OTHER, Label
 from doorstep.delivery.evidence import capped, evidence_for, probabilities, uncertainty
+from doorstep.delivery.testimony import Testimony
 
 _MOST_ACTION = 20.0
 # Twice the action network's most, so that it never raises an alert over a floor that is seen to be unchanged.
@@ -30,6 +31,7 @@ class Verdict:
     evidence: Array
     time_s: float
     box: Box | None = None
+    testimony: Testimony | None = None
 
     @property
     def likeliest(self) -> Label:
@@ -44,7 +46,11 @@ class Verdict:
         return uncertainty(self.evidence)
 
     def label(self, uncertainty_threshold: float) -> Label:
-        return "unsure" if self.uncertainty > uncertainty_threshold else self.likeliest
+        return label_of(self.evidence, uncertainty_threshold)
+
+
+def label_of(evidence: Array, uncertainty_threshold: float) -> Label:
+    return "unsure" if uncertainty(evidence) > uncertainty_threshold else CLASSES[int(evidence.argmax())]
 
 
 def weigh_action(evidence: Array) -> Array:
