@@ -50,9 +50,10 @@ class Habits(Record):
 
     def evidence(self, testimony: Testimony) -> Array:
         shift = (traits(testimony) @ self.weights).clip(-_MOST_SHIFT, _MOST_SHIFT)
-        alpha = (np.array(testimony.evidence) + 1) * np.exp(shift)
-        # Ruling a class out is evidence for the others.
-        return np.asarray(alpha / min(1.0, alpha.min()) - 1)
+        before = np.array(testimony.evidence) + 1
+        alpha = before * np.exp(shift)
+        # Evidence is never lost: what one class gives up goes to the others.
+        return np.asarray((alpha * max(1 / alpha.min(), before.sum() / alpha.sum()) - 1).clip(min=0))
 
     @classmethod
     def load(cls, path: Path) -> "Habits":

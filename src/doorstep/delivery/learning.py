@@ -16,7 +16,7 @@ MOST_LABELS = 2000
 """Older ones are left out."""
 _FOLDS = 20
 # The standard deviation of each weight before any label is seen: a few corrections can turn a doubtful verdict.
-_PRIOR_SPREAD = 1.5
+_PRIOR_SPREAD = 2.0
 _NEWTON_STEPS = 25
 
 Example = tuple[Testimony, Label]
