@@ -7,8 +7,10 @@ from pathlib import Path
 from doorstep.core.errors import VideoError
 from doorstep.core.events import Event
 from doorstep.delivery.model import Model
-from doorstep.pipeline.scanner import scan_video
+from doorstep.pipeline.watcher import Sighting, Watcher
+from doorstep.report.media import save_media
 from doorstep.video.folders import find_videos
+from doorstep.video.reader import VideoReader
 
 StrPath = str | os.PathLike[str]
 
@@ -67,16 +69,22 @@ def scan(
 
         found = []
         try:
-            for event, _ in scan_video(video, loaded, progress):
-                found.append(event)
-                if on_event:
-                    on_event(event)
+            with VideoReader(video) as reader:
+                length_s = reader.duration_s or float("inf")
+                watcher = Watcher(loaded, clips=bool(page))
+                for result in watcher.run(reader, lambda time_s, _, whole=length_s: progress(min(1, time_s / whole))):  # type: ignore[misc]
+                    if page:
+                        save_media(result, page.folder)
+                    if isinstance(result, Sighting):
+                        found.append(result.event)
+                        if on_event:
+                            on_event(result.event)
         except VideoError as error:
             fail(error)
         found.sort(key=lambda event: event.time_s)
         events += found
         if page:
-            page.add(video, found)
+            page.add(found)
     if page:
         page.write(failures)
     return events

@@ -10,6 +10,7 @@ from doorstep.motion.blobs import find_blobs
 from doorstep.motion.registration import align
 from doorstep.motion.tracks import CentroidTracker
 from doorstep.motion.visits import QUIET_S, Visit, Visits
+from doorstep.pipeline.view import View
 
 LONGEST_VISIT_S = 180.0
 """A longer stay is judged in parts."""
@@ -19,13 +20,18 @@ _MOTION_PIXELS = 208 * 117
 class VisitCutter:
     """`still_there` is asked before a quiet visit ends, since a motionless visitor makes no tracks."""
 
-    def __init__(self, still_there: Callable[[Footage], bool]) -> None:
-        self._still_there = still_there
+    def __init__(self, still_there: Callable[[Footage], bool], view: View | None = None) -> None:
+        self._still_there, self._view = still_there, view or View()
         self._history = History()
         self._background = Background()
         self._tracker: CentroidTracker | None = None
         self._visits = Visits()
         self._before: dict[Visit, Image] = {}
+
+    @property
+    def open_since_s(self) -> float | None:
+        """The start of the oldest visit that has not ended."""
+        return min((visit.start_s for visit in self._visits.open), default=None)
 
     def run(self, frames: Iterable[Frame]) -> Iterator[Footage]:
         for frame in frames:
@@ -39,6 +45,7 @@ class VisitCutter:
         coarse = shrink(small, _MOTION_PIXELS)
         (width, height), (columns, rows) = size_wh(frame.image), size_wh(coarse)
         blobs = [box.scaled(width / columns, height / rows) for box in find_blobs(self._background.update(coarse))]
+        blobs = [box for box in blobs if self._view.counts_mover(box, (width, height))]
         self._tracker = self._tracker or CentroidTracker((width, height))
         visits.update(now_s, self._tracker.update(now_s, blobs))
         self._before = {

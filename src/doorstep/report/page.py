@@ -13,16 +13,14 @@ _MARK = '<meta name="generator" content="Doorstep">'
 
 class Page:
     def __init__(self, folder: Path) -> None:
-        self._folder, self.path = folder, folder / "index.html"
+        self.folder, self.path = folder, folder / "index.html"
         self._events: list[Event] = []
         folder.mkdir(parents=True, exist_ok=True)
         if self.path.exists() and _MARK.encode() not in self.path.read_bytes():
             raise DoorstepError(f"{self.path}: exists, and Doorstep didn't write it; choose another folder")
 
-    def add(self, video: Path, events: list[Event]) -> None:
+    def add(self, events: list[Event]) -> None:
         self._events += events
-        if shown := [event for event in events if event.label != "other"]:
-            media.save_media(video, shown, self._folder)
 
     def write(self, failures: list[VideoError]) -> None:
         templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)

@@ -1,5 +1,6 @@
 """Opening a file or a camera, so that it can open nothing else, and its errors quote no address."""
 
+import time
 from pathlib import Path
 
 import av
@@ -51,12 +52,14 @@ def open_live(source: str, timeout_s: float) -> InputContainer:
     else:
         raise VideoError(f"can't be read: use {', '.join(_OPTIONS)} or a USB camera")
     for name, driver, options in attempts:
+        deadline = time.monotonic() + timeout_s
         try:
             return av.open(
                 name, "r", driver, LIMITS, container_options=options, metadata_errors="ignore", timeout=timeout_s
             )
         except (av.error.FFmpegError, ValueError) as error:
-            cause = live_cause(error, timeout_s)
+            # RTSP reports an interrupted read as bad data.
+            cause = live_cause(TimeoutError() if time.monotonic() > deadline else error, timeout_s)
             if scheme and not isinstance(error, av.error.HTTPUnauthorizedError):
                 break
     raise VideoError(cause)  # Out here, so that PyAV's error, which quotes the URL, is not its context.

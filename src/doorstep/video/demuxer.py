@@ -8,6 +8,7 @@ from collections.abc import Generator, Iterator
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import av
 import av.error
@@ -84,7 +85,7 @@ class _Demuxer:
             return float(self._stream.frames * self._stream.time_base) or None
         return self._container.duration / av.time_base if self._container.duration else None
 
-    def _stored(self) -> Iterator[tuple[av.Packet[av.VideoStream], float]]:
+    def _stored(self) -> Iterator[tuple[av.Packet[Any], float]]:
         """The video's packets, each with the time when it came. Damage is raised after the last."""
         tick_s = [float(stream.time_base or 0) for stream in self._container.streams]
         own, reached_s, cut_short, cause = self._stream.index, 0.0, False, None
@@ -97,7 +98,7 @@ class _Demuxer:
                 reached_s = max(reached_s, ((stamp or 0) + (packet.duration or 0)) * tick_s[index])
                 cut_short = packet.is_corrupt
                 if index == own:
-                    yield packet, time.time()  # type: ignore[misc]
+                    yield packet, time.time()
                     deadline = time.monotonic() + self._timeout_s
                 elif self._live and time.monotonic() > deadline:
                     raise TimeoutError  # The sound goes on, and the picture has stalled.
@@ -116,12 +117,12 @@ class _Demuxer:
             raise VideoError(f"truncated: it ends after {reached_s:.1f} s of {self._duration_s:.1f} s")
 
     def _first_frame(
-        self, stored: Iterator[tuple[av.Packet[av.VideoStream], float]]
-    ) -> tuple[list[tuple[av.Packet[av.VideoStream], float]], av.VideoFrame, int]:
+        self, stored: Iterator[tuple[av.Packet[Any], float]]
+    ) -> tuple[list[tuple[av.Packet[Any], float]], av.VideoFrame, int]:
         """The packets from the first usable key frame on, the frame itself, and how many packets were read."""
         decoder, started = self._stream.codec_context, time.monotonic()
         decoder.options, decoder.thread_count = dict(LIMITS), 1
-        opening: deque[tuple[av.Packet[av.VideoStream], float]] = deque(maxlen=_MOST_OPENING_PACKETS)
+        opening: deque[tuple[av.Packet[Any], float]] = deque(maxlen=_MOST_OPENING_PACKETS)
         frames: list[av.VideoFrame] = []
         count = 0
         for each in chain(stored, [None]):

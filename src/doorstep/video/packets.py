@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import av
 
@@ -47,10 +47,10 @@ class Track:
 
 
 class Stored(Protocol):
-    def load(self) -> av.Packet[av.VideoStream]: ...
+    def load(self) -> av.Packet[Any]: ...
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Packet:
     time_s: float
     skipped_s: float
@@ -58,9 +58,9 @@ class Packet:
     arrived_unix_s: float
     key: bool
     size: int
-    data: av.Packet[av.VideoStream] | Stored
+    data: av.Packet[Any] | Stored
 
-    def load(self) -> av.Packet[av.VideoStream]:
+    def load(self) -> av.Packet[Any]:
         data = self.data
         packet = data if isinstance(data, av.Packet) else data.load()
         packet.pts, packet.dts = round(self.time_s * TICKS_PER_S), None

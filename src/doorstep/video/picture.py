@@ -42,6 +42,10 @@ class DecodedPicture:
         self.coded_wh = frame.width, frame.height
         self._frame, self._track, self._reformatter = frame, track, reformatter
 
+    def detached(self) -> "DecodedPicture":
+        """The same picture, for another thread to convert."""
+        return DecodedPicture(self.index, self.packet, self._frame, self._track, VideoReformatter())
+
     def grey(self, size_wh: tuple[int, int] | None = None) -> Array:
         frame, wanted_wh = self._frame, self._stored_wh(size_wh)
         if frame.format.name not in _PLANAR:

@@ -15,9 +15,11 @@ _TIME_BASE = Fraction(1, 1000)
 class VideoWriter(AbstractContextManager["VideoWriter"]):
     """Frames keep their spacing in time. The first one written is at zero."""
 
-    def __init__(self, path: Path, size_wh: tuple[int, int], rate: float, crf: int = 23) -> None:
+    def __init__(
+        self, path: Path, size_wh: tuple[int, int], rate: float, crf: int = 23, preset: str = "veryfast"
+    ) -> None:
         self._container = av.open(f"file:{path}", "w", format="mp4", options={"movflags": "faststart"})
-        options = {"crf": str(crf), "preset": "veryfast"}
+        options = {"crf": str(crf), "preset": preset}
         self._stream = self._container.add_stream("libx264", max(1, round(rate)), options)
         # 4:2:0 needs even sizes.
         self._stream.width, self._stream.height = (max(2, side - side % 2) for side in size_wh)

@@ -1,0 +1,66 @@
+"""Running the motion stages only while something stirs.
+
+They start afresh, a fixed time before the first stir. So a visit is cut in the same way whatever came before it:
+whether the gate slept, where a scan was resumed, or how long the camera has been on.
+"""
+
+import math
+from collections import deque
+from collections.abc import Callable
+
+from doorstep.core.arrays import Image
+from doorstep.core.pictures import Frame, shrink
+from doorstep.delivery.footage import PLATE_S, Footage
+from doorstep.pipeline.cutter import VisitCutter
+from doorstep.pipeline.sentry import THUMBNAIL_PIXELS, excess, stirs
+from doorstep.pipeline.view import View
+
+LEAD_S = PLATE_S + 0.25
+"""Enough for the picture of the place before the visit."""
+_SETTLE_S = 2.5
+# A track becomes a visit with the steps that it remembers.
+_BACKDATING_S = 5.0
+
+
+class Lookout:
+    def __init__(self, still_there: Callable[[Footage], bool]) -> None:
+        self._still_there = still_there
+        self._cutter: VisitCutter | None = None
+        self._lead: deque[Frame] = deque()
+        self._stirred_s = 0.0
+        self.thumbnail: Image | None = None
+
+    @property
+    def open_since_s(self) -> float | None:
+        return self._cutter.open_since_s if self._cutter else None
+
+    @property
+    def earliest_start_s(self) -> float:
+        """No visit that has yet to end starts before this."""
+        if not self._lead:
+            return math.inf
+        since_s = self.open_since_s
+        return min(self._lead[-1].time_s - _BACKDATING_S, math.inf if since_s is None else since_s)
+
+    def update(self, frame: Frame, view: View) -> list[Footage]:
+        """Take the next frame. Returns the visits that it ends."""
+        lead, previous = self._lead, self.thumbnail
+        lead.append(frame)
+        while len(lead) > 2 and lead[0].time_s < frame.time_s - LEAD_S:
+            lead.popleft()
+        self.thumbnail = shrink(frame.image, THUMBNAIL_PIXELS)
+        if self.open_since_s is not None or (previous is not None and stirs(excess(self.thumbnail, previous), view)):
+            self._stirred_s = frame.time_s
+            if not self._cutter:
+                self._cutter = VisitCutter(self._still_there, view)
+                return [footage for each in lead for footage in self._cutter.update(each)]
+        elif frame.time_s - self._stirred_s > _SETTLE_S:
+            self._cutter = None
+        return self._cutter.update(frame) if self._cutter else []
+
+    def flush(self) -> list[Footage]:
+        """End the open visits, and forget all frames: those that follow, if any, won't join on."""
+        ended = self._cutter.flush() if self._cutter else []
+        self._cutter = self.thumbnail = None
+        self._lead.clear()
+        return ended

@@ -1,0 +1,96 @@
+"""The idle gate: while nothing happens, decode key frames only, and hold the packets between them.
+
+Whatever is left or taken between two key frames makes them differ, however quick the visit. The gate then decodes
+the held packets, so that the visit is seen from before its start.
+"""
+
+import math
+from collections import deque
+from collections.abc import Callable, Iterator
+
+from doorstep.video.decoder import Decoder
+from doorstep.video.packets import Packet, Track
+from doorstep.video.picture import DecodedPicture
+from doorstep.video.tape import MOST_HELD_BYTES
+
+LONGEST_KEY_INTERVAL_S = 4.4
+"""Four seconds, with slack. In longer than that, someone can come, put a parcel down out of view, and go."""
+_LEAST_LOOK_INTERVAL_S = 0.9
+
+
+class Gate:
+    """Its user sets `asleep` when it `can_sleep`. It then asks whether a key frame differs from the picture before.
+
+    `lead_s` is how much of the time before the last unchanged key frame is decoded on waking.
+    """
+
+    def __init__(self, track: Track, differs: Callable[[DecodedPicture], bool], lead_s: float) -> None:
+        self._track, self._differs, self._lead_s = track, differs, lead_s
+        self._decoder: Decoder | None = None
+        self._key_decoder = Decoder(track, rough=True)
+        self._held: deque[Packet] = deque()
+        self._held_bytes = 0
+        self._key_s, self._seen_key_s, self._now_s = math.nan, -math.inf, 0.0
+        self.asleep = False
+        self.decoded = 0
+        self.key_interval_s: float | None = None
+
+    @property
+    def held_from_s(self) -> float:
+        return self._held[0].time_s if self._held else self._now_s
+
+    @property
+    def keys_are_far_apart(self) -> bool:
+        return (self.key_interval_s or 0) > LONGEST_KEY_INTERVAL_S or self._now_s - self._key_s > LONGEST_KEY_INTERVAL_S
+
+    @property
+    def joins_on(self) -> bool:
+        """Whether the next pictures will follow the last without a gap."""
+        return self._decoder is not None
+
+    @property
+    def can_sleep(self) -> bool:
+        return not self.asleep and self.key_interval_s is not None and not self.keys_are_far_apart
+
+    def feed(self, packet: Packet) -> Iterator[DecodedPicture]:
+        self._now_s = packet.time_s
+        if packet.key:
+            self.key_interval_s = None if math.isnan(self._key_s) else packet.time_s - self._key_s
+            self._key_s = packet.time_s
+        self._held.append(packet)
+        self._held_bytes += packet.size
+        self.asleep = self.asleep and self._sleeps_on(packet)
+        if not self.asleep:
+            yield from self._catch_up()
+
+    def flush(self) -> Iterator[DecodedPicture]:
+        """No key frame will vouch for the last packets, so they are decoded."""
+        self.asleep = False
+        yield from self._catch_up()
+        if self._decoder:
+            yield from self._decoder.flush()
+
+    def _sleeps_on(self, packet: Packet) -> bool:
+        if self.keys_are_far_apart or self._held_bytes > MOST_HELD_BYTES:
+            return False
+        if not packet.key or packet.time_s < self._seen_key_s + _LEAST_LOOK_INTERVAL_S:
+            return True
+        self.decoded += 1
+        self._seen_key_s = packet.time_s
+        pictures = list(self._key_decoder.run([packet]))
+        if not pictures or self._differs(pictures[0]):
+            return False
+        early = (i for i, each in enumerate(self._held) if each.key and each.time_s <= packet.time_s - self._lead_s)
+        # Until packets are dropped, the decoder can go on where it stopped. After that its memory is freed.
+        for _ in range(max(early, default=0)):
+            self._held_bytes -= self._held.popleft().size
+            self._decoder = None
+        return True
+
+    def _catch_up(self) -> Iterator[DecodedPicture]:
+        self._decoder = self._decoder or Decoder(self._track)
+        while self._held:
+            packet = self._held.popleft()
+            self._held_bytes -= packet.size
+            self.decoded += 1
+            yield from self._decoder.decode(packet)

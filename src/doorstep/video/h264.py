@@ -1,0 +1,32 @@
+"""H.264's two framings: start codes, as cameras send it, and length prefixes, as MP4 and Matroska store it."""
+
+_START = b"\0\0\0\1"
+_SEQUENCE_PARAMETERS = 7
+
+
+def with_parameters(key_frame: bytes, extradata: bytes | None) -> bytes:
+    """A key frame with start codes, led by the track's parameters unless it brings its own, which are newer."""
+    own = any(unit and unit[0] & 0x1F == _SEQUENCE_PARAMETERS for unit in key_frame.split(_START[1:])[1:])
+    return key_frame if own else _parameters(extradata) + key_frame
+
+
+def _parameters(extradata: bytes | None) -> bytes:
+    if not extradata or extradata[0] != 1:
+        return extradata or b""
+    units, at = [], 5  # ISO/IEC 14496-15, AVCDecoderConfigurationRecord
+    for count_mask in (0x1F, 0xFF):
+        count, at = int.from_bytes(extradata[at : at + 1]) & count_mask, at + 1
+        for _ in range(count):
+            start, at = at + 2, at + 2 + int.from_bytes(extradata[at : at + 2])
+            units.append(_START + extradata[start:at])
+    return b"".join(units)
+
+
+def with_start_codes(packet: bytes, extradata: bytes | None) -> bytes:
+    if not extradata or extradata[0] != 1:
+        return packet
+    units, at, prefix = [], 0, (extradata[4] & 3) + 1
+    while at + prefix < len(packet):
+        start, at = at + prefix, at + prefix + int.from_bytes(packet[at : at + prefix])
+        units.append(_START + packet[start:at])
+    return b"".join(units)

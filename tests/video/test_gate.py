@@ -1,0 +1,59 @@
+import pytest
+from footage import DELIVERED_S, H264, HEVC, alerted, delivery, watch
+
+NOISE = "noise=alls=6:allf=t"
+NIGHT = "hue=s=0,lutyuv=y=val/2,noise=c0s=10:c0f=t"
+CLOCK = "drawtext=text='%{pts\\:gmtime\\:0\\:%T}':x=8:y=8:fontsize=12:fontcolor=white"
+SWAY = "split[a][b];[b]crop=60:80:250.5+sin(t*2.3)+0.7*sin(t*5.1):60:exact=1[c];[a][c]overlay=250:60"
+
+
+@pytest.mark.parametrize(
+    ("encoding", "then"),
+    [
+        (f"{H264} -g 10", NOISE),
+        (f"{H264} -g 40 -bf 3", NOISE),
+        (f"{H264} -bf 3 -x264-params open-gop=1", "null"),
+        (f"{H264} -b:v 200k -minrate 200k -maxrate 200k -bufsize 200k -x264-params nal-hrd=cbr", NOISE),
+        (f"{HEVC} -crf 20", "null"),
+        ("-c:v mjpeg -q:v 5", NOISE),
+        (H264, NIGHT),
+        (H264, CLOCK),
+        (H264, SWAY),
+    ],
+    ids=["1 s", "4 s with B-frames", "open groups", "constant rate", "HEVC", "MJPEG", "night", "clock", "wind"],
+)
+def test_the_gate_sleeps_and_misses_no_delivery(model, tmp_path, encoding, then):
+    video = delivery(tmp_path / "a.mkv", encoding, idle_s=(30, 12), then=then)
+    events, _, status = watch(model, video)
+    assert alerted(events) == [("delivery", pytest.approx(30 + DELIVERED_S, abs=1))]
+    assert status.decoded < (0.35 if "mjpeg" in encoding else 0.7) * status.packets
+
+
+def test_on_a_quiet_scene_the_events_are_the_same_to_the_last_digit(model, tmp_path):
+    video = delivery(tmp_path / "a.mp4", idle_s=(21.3, 10), then=NOISE)
+    assert watch(model, video)[0] == watch(model, video, gate=False)[0]
+
+
+@pytest.mark.parametrize("key_s", [2, 4, 10])
+def test_a_drop_that_no_key_frame_shows_is_found(model, tmp_path, key_s):
+    # The visit passes in 1.5 s, from 20.2 s on.
+    quick = "trim=0:10.5,setpts='if(lt(T,3),T/10,if(lt(T,7.5),0.3+(T-3)/5,1.2+(T-7.5)/10))/TB'"
+    video = delivery(tmp_path / "a.mp4", f"{H264} -g {key_s * 10}", idle_s=(20.2, 10), then=NOISE, cut=quick)
+    gated, plain = (watch(model, video, gate=gate)[0] for gate in (True, False))
+    assert alerted(gated) == [("delivery", pytest.approx(21, abs=1))]
+    assert gated == plain
+
+
+def test_with_key_frames_far_apart_all_is_decoded_and_the_setting_is_named(model, tmp_path):
+    events, _, status = watch(model, delivery(tmp_path / "a.mp4", f"{H264} -g 600", idle_s=(10, 5)))
+    assert [label for label, _ in alerted(events)] == ["delivery"]
+    assert status.decoded == status.packets
+    assert "key frame (I-frame) interval" in status.advice
+
+
+def test_key_frames_that_stop_coming_wake_the_gate(model, tmp_path):
+    # Nothing is left behind, so the key frames before and after the visit are alike.
+    caller = "trim=0:4,split[a][b];[b]reverse[c];[a][c]concat"
+    keys = f"{H264} -g 600 -force_key_frames 2,4,6,8,24,26"
+    events, _, _ = watch(model, delivery(tmp_path / "a.mp4", keys, idle_s=(12, 8), cut=caller))
+    assert any(12 < event.time_s < 20 for event in events)
