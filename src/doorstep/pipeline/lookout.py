@@ -17,6 +17,7 @@ from doorstep.pipeline.view import View
 
 LEAD_S = PLATE_S + 0.25
 """Enough for the picture of the place before the visit."""
+_AGAIN_S = 0.7  # as long as a track waits for its mover
 _SETTLE_S = 2.5
 # A track becomes a visit with the steps that it remembers.
 _BACKDATING_S = 5.0
@@ -27,7 +28,7 @@ class Lookout:
         self._still_there = still_there
         self._cutter: VisitCutter | None = None
         self._lead: deque[Frame] = deque()
-        self._stirred_s = 0.0
+        self._stirred_s = self._active_s = -math.inf
         self.thumbnail: Image | None = None
 
     @property
@@ -44,19 +45,25 @@ class Lookout:
 
     def update(self, frame: Frame, view: View) -> list[Footage]:
         """Take the next frame. Returns the visits that it ends."""
-        lead, previous = self._lead, self.thumbnail
-        lead.append(frame)
-        while len(lead) > 2 and lead[0].time_s < frame.time_s - LEAD_S:
-            lead.popleft()
+        lead, previous, now_s = self._lead, self.thumbnail, frame.time_s
         self.thumbnail = shrink(frame.image, THUMBNAIL_PIXELS)
-        if self.open_since_s is not None or (previous is not None and stirs(excess(self.thumbnail, previous), view)):
-            self._stirred_s = frame.time_s
-            if not self._cutter:
-                self._cutter = VisitCutter(self._still_there, view)
-                return [footage for each in lead for footage in self._cutter.update(each)]
-        elif frame.time_s - self._stirred_s > _SETTLE_S:
+        stirred = self.open_since_s is not None or (
+            previous is not None and stirs(excess(self.thumbnail, previous), view)
+        )
+        # One stir alone is a clock's tick, or the fresh noise of a key frame.
+        again = stirred and (now_s - self._stirred_s <= _AGAIN_S or self._stirred_s == lead[-1].time_s)
+        lead.append(frame)
+        fresh = [frame]
+        if again and not self._cutter:
+            self._cutter = VisitCutter(self._still_there, view)
+            fresh = [each for each in lead if each.time_s >= self._stirred_s - LEAD_S or len(lead) <= 3]
+        self._stirred_s = now_s if stirred else self._stirred_s
+        self._active_s = now_s if again else self._active_s
+        while len(lead) > 2 and lead[0].time_s < now_s - LEAD_S - _AGAIN_S:
+            lead.popleft()
+        if now_s - self._active_s > _SETTLE_S and self.open_since_s is None:
             self._cutter = None
-        return self._cutter.update(frame) if self._cutter else []
+        return [footage for each in fresh for footage in self._cutter.update(each)] if self._cutter else []
 
     def flush(self) -> list[Footage]:
         """End the open visits, and forget all frames: those that follow, if any, won't join on."""
