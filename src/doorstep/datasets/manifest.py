@@ -1,20 +1,33 @@
-"""Manifests: a CSV with one row for each labelled video."""
+"""Manifests: a CSV of labelled videos, with a row for each video or for each event."""
 
-import csv
-import io
+import math
+import os
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from doorstep.core.errors import DataError, describe
-from doorstep.core.events import ALERTS, Label
+from doorstep.core.errors import DataError
+from doorstep.core.events import Label
+from doorstep.datasets.sheets import is_formula, read_rows, write_rows
 
-_SEPARATORS = ",;\t|"
-_MOST_BYTES = 64 * 2**20
-_EVENT = re.compile(r"\s*(\w+)\s*@\s*(\d+(?:[.,]\d+)?)\s*s?\s*(?:[;,]|$)")
-_NO_EVENT = ("", "none", "other")
+_ALIASES = {
+    **dict.fromkeys(("file", "filename", "file name", "file_name", "clip", "path"), "video"),
+    **dict.fromkeys(("time_s", "time (s)", "time (seconds)", "timestamp"), "time"),
+    "event": "label",
+    "labels": "label",
+}
+_LABELS: dict[str, Label] = {
+    "delivery": "delivery",
+    "delivered": "delivery",
+    **dict.fromkeys(("pickup", "pick up", "pick-up", "picked up", "taken"), "pickup"),
+}
+_NO_EVENT = ("", "none", "other", "nothing", "-")
+_TIME = re.compile(r"(?:(?:(\d{1,3}):)?(\d{1,4}):(?=[0-5]\d(?!\d)))?(\d{1,7}(?:[.,]\d+)?) ?s?")
+# A comma parts two events, unless it is a decimal one.
+_BETWEEN_EVENTS = re.compile(r";|,(?!\d)")
+_MOST_CELL = 10_000
 
 
 class TrueEvent(NamedTuple):
@@ -34,19 +47,50 @@ class LabelledVideo:
 
 
 def read_manifest(path: Path, split: str | None = None) -> list[LabelledVideo]:
-    """Read the rows of one split, or all. Only the columns `video` and `events` are needed."""
-    videos = [_parse(path, line, row) for line, row in _rows(path)]
+    """Read the videos of one split, or all."""
+    entries = list(read_entries(path))
+    for line, entry in entries:
+        if untimed := [event.label for event in entry.events if math.isnan(event.time_s)]:
+            raise DataError(f"{path}, line {line}: the {untimed[0]} has no time; add it, or run doorstep label")
+    videos = merged(path, [(line, replace(entry, video=path.parent / entry.video)) for line, entry in entries])
     chosen = [each for each in videos if split is None or each.split == split.lower()]
     if not chosen:
         splits = ", ".join(sorted({each.split or "(none)" for each in videos}))
-        raise DataError(f"{path}: no rows in split '{split}'; it has {splits}" if videos else f"{path}: no rows")
+        raise DataError(f"{path}: no rows in split '{split}'; it has {splits}")
     return chosen
+
+
+def read_entries(path: Path) -> Iterator[tuple[int, LabelledVideo]]:
+    """Each row's line, and what it says. Its video is as written, and an event without a time has NaN."""
+    for line, row in read_rows(path, {"video", "events"}, {"video", "label"}, aliases=_ALIASES):
+        try:
+            yield line, _parse(row)
+        except ValueError as error:
+            raise DataError(f"{path}, line {line}: {error}") from error
+
+
+def merged(path: Path, entries: Iterable[tuple[int, LabelledVideo]]) -> list[LabelledVideo]:
+    """One for each video, with the events of all its rows."""
+    videos: dict[Path, LabelledVideo] = {}
+    for line, entry in entries:
+        first = videos.get(entry.video, entry)
+        if any(a and b and a != b for a, b in ((first.split, entry.split), (first.camera, entry.camera))):
+            raise DataError(f"{path}, line {line}: an earlier row gives {entry.video.name} another camera or split")
+        videos[entry.video] = replace(
+            first,
+            events=tuple(dict.fromkeys(first.events + entry.events)),
+            split=first.split or entry.split,
+            camera=first.camera or entry.camera,
+        )
+    if not videos:
+        raise DataError(f"{path}: no rows")
+    return list(videos.values())
 
 
 def write_manifest(path: Path, videos: Iterable[LabelledVideo]) -> None:
     rows = [
         {
-            "video": each.video.relative_to(path.parent).as_posix(),
+            "video": path_cell(each.video, path.parent),
             "split": each.split,
             "camera": each.camera,
             "events": ";".join(f"{event.label}@{event.time_s:.1f}" for event in each.events),
@@ -55,55 +99,56 @@ def write_manifest(path: Path, videos: Iterable[LabelledVideo]) -> None:
         }
         for each in videos
     ]
-    with path.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.DictWriter(file, list(dict.fromkeys(column for row in rows for column in row)))
-        writer.writeheader()
-        writer.writerows(rows)
+    write_rows(path, rows)
 
 
-def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    """The rows below the header, which is the first line that names both needed columns."""
-    try:
-        if path.stat().st_size > _MOST_BYTES:
-            raise DataError(f"{path}: larger than the limit of 64 MB")
-        text = path.read_text(encoding="utf-8-sig")
-        for separator in _SEPARATORS:
-            reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-            names = ([cell.strip().lower() for cell in cells] for cells in reader)
-            header = next((cells for cells in names if {"video", "events"} <= set(cells)), None)
-            if header:
-                break
-        else:
-            raise DataError(f"{path}: no header row with the columns 'video' and 'events'")
-        if header.count("video") + header.count("events") > 2:
-            raise DataError(f"{path}, line {reader.line_num}: 'video' or 'events' is there twice")
-        for cells in ([cell.strip() for cell in cells] for cells in reader):
-            if any(cells[len(header) :]):
-                raise DataError(f"{path}, line {reader.line_num}: more cells than columns; quote the '{separator}'")
-            if any(cells) and [cell.lower() for cell in cells] != header:
-                yield reader.line_num, dict(zip(header, cells, strict=False))
-    except OSError as error:
-        raise DataError(f"{path}: {describe(error)}") from error
-    except UnicodeDecodeError as error:
-        raise DataError(f"{path}: not UTF-8 text; save it as 'CSV UTF-8'") from error
-    except csv.Error as error:
-        raise DataError(f"{path}: not a CSV file: {error}") from error
+def path_cell(path: Path, folder: Path) -> str:
+    """Relative to the folder, unless it is on another drive."""
+    path, folder = path.parent.resolve() / path.name, folder.resolve()
+    cell = Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()
+    return f"./{cell}" if is_formula(cell) else cell
 
 
-def _parse(path: Path, line: int, row: dict[str, str]) -> LabelledVideo:
-    video, text = row.pop("video", ""), row.pop("events", "").lower()
+def _parse(row: dict[str, str]) -> LabelledVideo:
+    video, label, time = row.pop("video"), row.get("label", "").lower(), row.get("time", "").lower()
     if not video:
-        raise DataError(f"{path}, line {line}: the 'video' cell is empty")
-    found = _EVENT.findall(text)
-    if _EVENT.sub("", text) not in _NO_EVENT or any(label not in ALERTS for label, _ in found):
-        raise DataError(f"{path}, line {line}: can't read '{text}'; write events as delivery@7.3;pickup@20")
-    if not found and any(label in row.get("label", "").lower() for label in ALERTS):
-        raise DataError(f"{path}, line {line}: the label is '{row['label']}', but 'events' gives no time")
+        raise ValueError("the 'video' cell is empty")
+    if max(map(len, (video, *row.values()))) > _MOST_CELL:
+        raise ValueError(f"a cell is longer than the limit of {_MOST_CELL:,} characters")
+    # Beside 'events', a 'label' may be any note. But one that names an event must not be lost.
+    listed = row.pop("events", None)
+    events = _events(label if listed is None else listed.lower(), time)
+    if not events and listed is not None and any(name in label for name in _LABELS):
+        events = _events(label, time)
     return LabelledVideo(
-        video=path.parent / video.replace("\\", "/"),
-        events=tuple(TrueEvent(label, float(time.replace(",", "."))) for label, time in found),
+        video=Path(video.replace("\\", "/")),
+        events=events,
         split=row.pop("split", "").lower(),
         camera=row.pop("camera", ""),
         view=row.pop("view", "").lower(),
         notes=row,
     )
+
+
+def _events(text: str, time: str) -> tuple[TrueEvent, ...]:
+    """From `delivery@7.3;pickup@20`, or from one label and the cell with its time."""
+    if time and not text:
+        raise ValueError(f"the time '{time}' has no label; write delivery, pickup or none")
+    parts = [part.partition("@") for part in _BETWEEN_EVENTS.split(text) if part.strip() not in _NO_EVENT]
+    events = []
+    for name, _, own_time in parts:
+        if not (label := _LABELS.get(" ".join(name.split()))):
+            raise ValueError(f"can't read '{text}'; write delivery, pickup or none, or delivery@7.3;pickup@20")
+        if len(parts) > 1 and not own_time:
+            raise ValueError(f"can't read '{text}'; give each of several events its time, as in delivery@7.3")
+        events.append(TrueEvent(label, _seconds(own_time.strip() or time)))
+    return tuple(events)
+
+
+def _seconds(text: str) -> float:
+    if not text:
+        return math.nan
+    if not (found := _TIME.fullmatch(text)):
+        raise ValueError(f"can't read the time '{text}'; write seconds into the video, as 67.5 or 1:07.5")
+    hours, minutes, seconds = (float(each.replace(",", ".")) for each in found.groups("0"))
+    return 3600 * hours + 60 * minutes + seconds

@@ -4,7 +4,7 @@ import logging
 import warnings
 from copy import deepcopy
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import torch
 from safetensors.torch import load_file
@@ -76,10 +76,12 @@ def load_weights(network: Network, path: Path) -> Network:
     return network.eval()
 
 
-def to_onnx(network: nn.Module, example: Array) -> bytes:
+def to_onnx(network: nn.Module, example: Array, dynamic_shapes: Any = None) -> bytes:
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # It lists the torchvision operators that it lacks.
     with warnings.catch_warnings(action="ignore", category=FutureWarning):
-        program = torch.onnx.export(network.eval(), (torch.from_numpy(example),), opset_version=19, verbose=False)
+        program = torch.onnx.export(
+            network.eval(), (torch.from_numpy(example),), opset_version=19, verbose=False, dynamic_shapes=dynamic_shapes
+        )
     assert program is not None
     model = program.model_proto
     # The exporter notes the source file and line of every node.

@@ -2,6 +2,7 @@
 
 import tomllib
 from pathlib import Path
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
 
@@ -25,6 +26,8 @@ class Schedule(_Section):
     batch: int = Field(ge=2)
     learning_rate: PositiveFloat
     weight_decay: float = Field(0.05, ge=0)
+    decay: Literal["cosine", "steps"] = "cosine"
+    """`steps` is the delivery paper's."""
     pretrained: bool = True
     """Start from ImageNet weights, which are downloaded from huggingface.co."""
     frozen_layers: int = Field(0, ge=0, le=7)

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import torch
+from pydantic import ValidationError
 
 from doorstep.core.errors import DataError, DoorstepError
 from doorstep.core.parallel import map_on_cores
@@ -23,11 +24,18 @@ from doorstep.training.scene_training import train_scene
 _log = logging.getLogger(__name__)
 
 
+def _records(record: Path, recipe: Recipe) -> bool:
+    try:
+        return type(recipe).model_validate_json(record.read_bytes()) == recipe
+    except ValidationError:
+        return False
+
+
 class Run:
     def __init__(self, recipe: Recipe, folder: Path, data: Path) -> None:
         self.recipe, self.folder, self.data = recipe, folder, data
         record = folder / "recipe.json"
-        if record.exists() and record.read_text() != recipe.model_dump_json():
+        if record.exists() and not _records(record, recipe):
             raise DataError(f"{folder}: holds a run of another recipe; choose another folder")
         folder.mkdir(parents=True, exist_ok=True)
         record.write_text(recipe.model_dump_json())

@@ -31,6 +31,11 @@ _DETR_RENAMES = (
 )
 
 
+def _fast_precision() -> torch.autocast:
+    """bfloat16 doubles the speed of a CPU that has it, and is many times slower on any other."""
+    return torch.autocast("cpu", torch.bfloat16, enabled=bool(torch.cpu.get_capabilities().get("avx512_bf16")))
+
+
 def _normalised(image: Image) -> Tensor:
     rgb = (image[..., ::-1] - np.array(_MEAN_RGB)) / _STD_RGB
     return torch.from_numpy(rgb).float().permute(2, 0, 1)[None]
@@ -50,15 +55,18 @@ class Detector:
         self._model = transformers.DetrForObjectDetection(transformers.DetrConfig(**settings)).eval()
         self._model.load_state_dict({name: weights[name] for name in self._model.state_dict()})
 
-    @torch.inference_mode()
     def __call__(self, image: Image, min_score: float) -> list[tuple[int, Box]]:
         """The COCO category and the box of each thing."""
-        with torch.autocast("cpu", torch.bfloat16):
+        return [(category, box) for category, box, _ in self.scored(image, min_score)]
+
+    @torch.inference_mode()
+    def scored(self, image: Image, min_score: float) -> list[tuple[int, Box, float]]:
+        with _fast_precision():
             output = self._model(_normalised(image))
         scores, categories = output.logits[0].float().softmax(-1)[:, :-1].max(-1)
         height, width = image.shape[:2]
         return [
-            (int(category), Box.from_xywh(x - w / 2, y - h / 2, w, h).scaled(width, height))
+            (int(category), Box.from_xywh(x - w / 2, y - h / 2, w, h).scaled(width, height), float(score))
             for score, category, (x, y, w, h) in zip(scores, categories, output.pred_boxes[0].tolist(), strict=True)
             if score >= min_score
         ]
@@ -82,7 +90,7 @@ class Segmenter:
         height, width = image.shape[:2]
         prompts = torch.tensor([[box.scaled(1024 / width, 1024 / height) for box in boxes]])
         square = cv2.resize(image, (self._SIDE, self._SIDE), interpolation=cv2.INTER_AREA)
-        with torch.autocast("cpu", torch.bfloat16):
+        with _fast_precision():
             embedding = interpolate(self._model.get_image_embeddings(_normalised(square)), 64, mode="bilinear")
             output = self._model(image_embeddings=embedding, input_boxes=prompts, multimask_output=False)
         logits = interpolate(output.pred_masks[0].float(), (height, width), mode="bilinear")
