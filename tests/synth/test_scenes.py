@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 
@@ -9,9 +10,11 @@ from doorstep.synth.library import Library
 from doorstep.synth.renderer import Renderer
 from doorstep.synth.scenes import Truth, render_scene
 from doorstep.synth.stories import STORIES
+from doorstep.video.reader import VideoReader
 
 EVENTS = {
     **{story: ["delivery"] for story in ("delivery", "tossed", "two_parcels", "delivers_and_stands")},
+    **{story: ["delivery"] for story in ("delivers_and_stands_a_minute", "second_parcel", "two_visitors")},
     "pickup": ["pickup"],
     "delivery_then_pickup": ["delivery", "pickup"],
 }
@@ -39,6 +42,17 @@ def test_a_seed_gives_the_same_composite_again(renderer, data, tmp_path):
     assert first.notes["setting"] == "composite"
     assert first.events == second.events
     assert np.array_equal(Truth.load(first.video).codes, Truth.load(second.video).codes)
+
+
+def test_the_scenes_of_one_door_share_their_place(renderer, data, tmp_path):
+    def place(seed, door):
+        row = render_scene(renderer, library, seed, tmp_path / "a.mp4", rate=1, story="animal", door=door)
+        with VideoReader(row.video) as reader:
+            return cv2.resize(next(reader.frames(1, 10_000)).image, (32, 18), interpolation=cv2.INTER_AREA).ravel()
+
+    library = Library(data, "validation")
+    likeness = np.corrcoef([place(1, door=0), place(2, door=0), place(1, door=1)])[0]
+    assert likeness[1] > 0.7 > likeness[2]
 
 
 def test_splits_share_no_body_or_background_and_none_has_check_footage(data):

@@ -11,7 +11,7 @@ import typer
 from doorstep.cli.common import complain
 from doorstep.core.errors import DoorstepError, describe
 
-_EXTRA_OF = {"matplotlib": "plots"} | dict.fromkeys(
+_EXTRA_OF = {"matplotlib": "plots", "openvino": "openvino", "ray": "ray"} | dict.fromkeys(
     ("torch", "moderngl", "scipy", "onnx", "onnxscript", "safetensors", "huggingface_hub", "transformers"), "train"
 )
 
@@ -60,5 +60,6 @@ def main() -> None:
     except ModuleNotFoundError as error:
         if error.name not in _EXTRA_OF:
             raise
-        complain(f"this needs {error.name}; in Doorstep's folder, run: pip install '.[{_EXTRA_OF[error.name]}]'")
+        extra = _EXTRA_OF[error.name]
+        complain(f"this needs the '{extra}' extra, for {error.name}. In Doorstep's folder: pip install '.[{extra}]'")
     sys.exit(1)

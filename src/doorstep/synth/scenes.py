@@ -57,21 +57,31 @@ class Truth:
 
 
 def render_scene(
-    renderer: Renderer, library: Library, seed: int, path: Path, rate: float = FRAMES_PER_S, story: str | None = None
+    renderer: Renderer,
+    library: Library,
+    seed: int,
+    path: Path,
+    rate: float = FRAMES_PER_S,
+    story: str | None = None,
+    door: int | None = None,
 ) -> LabelledVideo:
-    """A scene whose event nobody could make out is drawn again, with the same story."""
+    """A scene whose event nobody could make out is drawn again, with the same story.
+
+    Scenes of one `door` share their camera, their real background and the spot where parcels are left.
+    """
     entropy = (get_args(Split).index(library.split), seed)
     story = story or Dice(*entropy).weighted(WEIGHTS)
-    attempts = (_attempt(renderer, library, Dice(*entropy, n), path, rate, story) for n in count(1))
+    attempts = (_attempt(renderer, library, Dice(*entropy, n), path, rate, story, door) for n in count(1))
     return next(video for video in attempts if video)
 
 
 def _attempt(
-    renderer: Renderer, library: Library, dice: Dice, path: Path, rate: float, story: str
+    renderer: Renderer, library: Library, dice: Dice, path: Path, rate: float, story: str, door: int | None
 ) -> LabelledVideo | None:
-    camera = choose_camera(dice, dice.weighted(_VIEWS))
-    composite = bool(library.real.scenery) and dice.chance(_COMPOSITE_SHARE[library.split])
-    stage = Stage(dice, library, camera, composite)
+    home = dice if door is None else Dice(door)
+    camera = choose_camera(home, home.weighted(_VIEWS))
+    composite = bool(library.real.scenery) and (door is not None or dice.chance(_COMPOSITE_SHARE[library.split]))
+    stage = Stage(dice, library, camera, composite, home)
     STORIES[story](stage)
     times = _recording_times(stage, rate)
     add_bystanders(stage, times[-1])
@@ -85,10 +95,12 @@ def _attempt(
     sky, yaw = (dice.pick(library.skies) if library.skies and not composite else None, dice.uniform(0, 2 * np.pi))
     night = sky.night if sky else dice.chance(0.12)
     light = choose_light(dice, camera, sky, yaw, night and not composite)
-    setting: Scenery | Iterator[Image] = _backdrops(stage, times) if composite else build_scenery(stage, sky, yaw)
+    setting: Scenery | Iterator[Image] = _backdrops(stage, times, home) if composite else build_scenery(stage, sky, yaw)
     scale = dice.uniform(0.55, 0.9)
     out_wh = (round(camera.size_wh[0] * scale / 8) * 8, round(camera.size_wh[1] * scale / 8) * 8)
     sensor = Sensor(dice, out_wh, times, night, "weather" in stage.wants, camera.view == "doorbell")
+    if "bump" in stage.wants:
+        sensor.bump()
     drawn = renderer.render(camera, light, setting, movers, len(times), softness=dice.pick((3, 5, 9)))
     codes = []
     with VideoWriter(path, out_wh, rate, crf=int(dice.integers(20, 33))) as writer:
@@ -141,9 +153,9 @@ def _sighting(stage: Stage, truth: Truth, prop: int) -> str | None:
     return "out of view" if below_frame and in_hands.sum() * truth.times[1] >= 0.8 else None
 
 
-def _backdrops(stage: Stage, times: Array) -> Iterator[Image]:
+def _backdrops(stage: Stage, times: Array, dice: Dice) -> Iterator[Image]:
     """A part of a real photo or video, for each frame."""
-    dice, real, (width, height) = stage.dice, stage.library.real, stage.camera.size_wh
+    real, (width, height) = stage.library.real, stage.camera.size_wh
     moving = bool(real.videos) and dice.chance(0.35)
     frames = read_frames(dice.pick(real.videos)) if moving else [real.image(dice.pick(real.scenery))]
     full_wh = size_wh(frames[0])
@@ -159,5 +171,5 @@ def _backdrops(stage: Stage, times: Array) -> Iterator[Image]:
         return repeat(backdrop(frames[0]))
     # A video that runs out plays backwards, so that it never jumps.
     last = len(frames) - 1
-    steps = (dice.integers(2 * last) + np.round((times - times[0]) * FRAMES_PER_S).astype(int)) % (2 * last)
+    steps = (stage.dice.integers(2 * last) + np.round((times - times[0]) * FRAMES_PER_S).astype(int)) % (2 * last)
     return (backdrop(frames[last - abs(last - step)]) for step in steps)

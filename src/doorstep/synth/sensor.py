@@ -43,6 +43,13 @@ class Sensor:
         self._drift = drift * dice.chance(0.15)
         self._plan_light(dice.chance(0.25 * odds), fisheye)
 
+    def bump(self) -> None:
+        """The camera is knocked, shakes for a moment, and stays askew."""
+        dice, times = self._dice, self._times
+        since_s = (times - dice.uniform(times[0], times[-1] - 2))[:, None]
+        shaking = 0.03 * np.exp(-2 * np.abs(since_s)) * dice.standard_normal((len(times), 2))
+        self._drift = self._drift + (since_s > 0) * (dice.normal(0, 0.03, 2) + shaking) * self._out_wh[0]
+
     def _plan_light(self, changes: bool, fisheye: bool) -> None:
         """Two maps of gain, and how far from the first to the second each frame is."""
         dice, times = self._dice, self._times

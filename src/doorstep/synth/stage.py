@@ -19,14 +19,17 @@ _FARTHEST_SPOT_M = {"doorbell": 3.2, "porch": 6.0, "yard": 13.0}
 
 
 class Stage:
-    def __init__(self, dice: Dice, library: Library, camera: Camera, composite: bool) -> None:
+    def __init__(self, dice: Dice, library: Library, camera: Camera, composite: bool, home: Dice) -> None:
+        """`home` decides what stays the same from one visit to the next. In a lone scene it is `dice`."""
         self.dice, self.library, self.camera, self.composite = dice, library, camera, composite
         self.actors: list[Actor] = []
         self.props: list[Prop] = []
         self.events: list[tuple[Label, float, Prop]] = []
         self.wants: set[str] = set()
         """The extras that the story can't do without."""
-        self.spot = self._choose_spot()
+        self.spot = self._choose_spot(home)
+        if home is not dice:
+            self.spot = self.spot + dice.normal(0, 0.12, 3) * (1, 0, 1)
         if not composite and camera.sees(self.spot) and dice.chance(0.15):
             self.spot = self.spot + dice.uniform(0.15, 0.6) * UP  # a step, a bench or a table
         self.street = self.way_out()
@@ -77,8 +80,8 @@ class Stage:
     def gesture(self) -> Array | None:
         return self.library.take(self.dice, *(f"m2m_{name}" for name in _GESTURES))
 
-    def _choose_spot(self) -> Array:
-        dice, camera = self.dice, self.camera
+    def _choose_spot(self, dice: Dice) -> Array:
+        camera = self.camera
         below_frame = camera.view == "doorbell" and dice.chance(0.6)
         for _ in range(0 if below_frame else 30):
             point = camera.ground(dice.uniform(0.12, 0.88), dice.uniform(0.35, 0.95))

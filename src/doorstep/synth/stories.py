@@ -13,6 +13,8 @@ WEIGHTS: dict[str, float] = {}
 
 
 def _story(weight: float) -> Callable[[Story], Story]:
+    """A story of weight 0 is rendered only when it is asked for by name."""
+
     def register(story: Story) -> Story:
         STORIES[story.__name__], WEIGHTS[story.__name__] = story, weight
         return story
@@ -104,6 +106,28 @@ def two_parcels(stage: Stage) -> None:
 @_story(1)
 def delivers_and_stands(stage: Stage) -> None:
     _deliver(stage, linger_s=stage.dice.uniform(4, 10))
+
+
+@_story(0)
+def delivers_and_stands_a_minute(stage: Stage) -> None:
+    _deliver(stage, linger_s=60)
+
+
+@_story(0)
+def second_parcel(stage: Stage) -> None:
+    """Beside one that is waiting."""
+    stage.prop(stage.place(stage.dice.side() * stage.dice.uniform(0.4, 0.6)))
+    _deliver(stage)
+
+
+@_story(0)
+def two_visitors(stage: Stage) -> None:
+    """One of them delivers."""
+    _deliver(stage)
+    companion = stage.enter(stage.way_out(), stage.dice.uniform(0, 1.5))
+    companion.approach(stage.spot + vector(stage.dice.side() * 0.8, 0, 0.4))
+    _dawdle(stage, companion, 0.95)
+    stage.leave(companion)
 
 
 @_story(22)
@@ -228,3 +252,8 @@ def crowd(stage: Stage) -> None:
 @_story(2)
 def weather(stage: Stage) -> None:
     stage.wants.add("weather")
+
+
+@_story(0)
+def bumped_camera(stage: Stage) -> None:
+    stage.wants.add("bump")

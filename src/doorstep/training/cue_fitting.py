@@ -36,10 +36,10 @@ def fit_cue_weights(rows: list[LabelledVideo], model: Path) -> dict[str, float]:
     return {name: round(float(weight), 3) for name, weight in zip(PRIOR_WEIGHTS, weights, strict=True)}
 
 
-def fit_logistic(cues: Array, true: Array) -> Array:
-    """No weight may be negative but the bias, which is last and isn't pulled."""
-    prior = np.array(list(PRIOR_WEIGHTS.values()))
-    pull = np.r_[np.full(len(prior) - 1, _PULL), 1e-3]
+def fit_logistic(cues: Array, true: Array, towards: dict[str, float] = PRIOR_WEIGHTS, hold_bias: bool = False) -> Array:
+    """The weights are pulled `towards` others. None may be negative but the bias, which is last."""
+    prior = np.array(list(towards.values()))
+    pull = np.r_[np.full(len(prior) - 1, _PULL), _PULL if hold_bias else 1e-3]
 
     def loss(weights: Array) -> tuple[float, Array]:
         logits, drift = cues @ weights, weights - prior
