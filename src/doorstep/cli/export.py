@@ -14,11 +14,16 @@ def export(
     ] = None,
     int8: Annotated[bool, typer.Option("--int8/--float", help="The precision of the networks.")] = True,
 ) -> None:
-    """Turn a trained run into a model file for scan --model."""
-    from doorstep.training.export import export as export_run
+    """Turn a trained run into a model file for scan or spot."""
+    from doorstep.training.export import export as export_delivery
     from doorstep.training.run import Run
+    from doorstep.training.tiny.export import export as export_tiny
+    from doorstep.training.tiny.run import TinyRun
 
-    run = Run.of(recipe, folder)
+    run = TinyRun.of(recipe, folder) or Run.of(recipe, folder)
     path = out or run.folder / "model.doorstep"
-    card = export_run(run, path, int8)
-    print(f"{path}: {path.stat().st_size / 1e6:.2f} MB, uncertainty threshold {card.uncertainty_threshold}")
+    if isinstance(run, TinyRun):
+        chosen = f"threshold {export_tiny(run, path, int8).threshold}"
+    else:
+        chosen = f"uncertainty threshold {export_delivery(run, path, int8).uncertainty_threshold}"
+    print(f"{path}: {path.stat().st_size / 1e6:.2f} MB, {chosen}")

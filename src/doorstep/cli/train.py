@@ -10,9 +10,10 @@ def train(
     folder: RunOption = None,
     device: Annotated[Literal["cpu", "cuda"] | None, typer.Option(help="[default: cuda if there is one]")] = None,
 ) -> None:
-    """Render a recipe's scenes and train its networks. Run it again to resume."""
+    """Train a recipe's networks. Run it again to resume."""
     from doorstep.training.run import Run
+    from doorstep.training.tiny.run import TinyRun
 
-    run = Run.of(recipe, folder)
+    run = TinyRun.of(recipe, folder) or Run.of(recipe, folder)
     run.train(device)
     print(f"{run.folder}: trained. doorstep export makes a model file of it.")

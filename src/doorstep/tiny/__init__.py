@@ -1,0 +1,1 @@
+"""Tiny moving objects: the inputs of T-RexNet, its decoding, and tracks."""

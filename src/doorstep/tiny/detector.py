@@ -1,0 +1,54 @@
+"""From one stack to the objects in it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from doorstep.core.arrays import Array
+from doorstep.core.boxes import Box
+from doorstep.core.pictures import size_wh
+from doorstep.tiny.anchors import ANCHOR_STRIDE, anchor_grid, anchor_shapes, decode_anchors
+from doorstep.tiny.boxes import Found, centres, suppress
+from doorstep.tiny.heatmap import decode_centres
+from doorstep.tiny.settings import Head
+from doorstep.tiny.tiles import Tile, changing_regions, tiles
+
+Detect = Callable[[Array], Found]
+LEAST_SCORE = 0.08
+"""Weak detections are kept for the tracks, which may vouch for them."""
+_MOST_IOU = 0.6  # the paper's
+_MOST_FOUND = 3000
+
+
+@dataclass(frozen=True)
+class Detector:
+    network: Callable[[Array], Array]
+    head: Head
+    skip: bool = True
+    """Leave out the parts of a frame where nothing changes."""
+    tile_px: int = 1024
+    overlap_px: int = 128
+
+    def __call__(self, stack: Array) -> Found:
+        regions = changing_regions(stack, self.head.margin_px) if self.skip else [Box(0, 0, *size_wh(stack))]
+        parts = (tile for region in regions for tile in tiles(region, self.tile_px, self.overlap_px))
+        found = Found.joined(self._look(stack, tile) for tile in parts)
+        return suppress(found.where(np.argsort(-found.scores)[:_MOST_FOUND]), _MOST_IOU)
+
+    def _look(self, stack: Array, tile: Tile) -> Found:
+        part = stack[tile.seen.slices]
+        below, right = (-length % self.head.multiple_px for length in part.shape[:2])
+        maps = self.network(cv2.copyMakeBorder(part, 0, below, 0, right, cv2.BORDER_CONSTANT)[None])[0]
+        if self.head.anchors is None:
+            found = decode_centres(maps, LEAST_SCORE)
+        else:
+            shapes = anchor_shapes(self.head.anchors.side_px, self.head.anchors.aspects)
+            anchors = anchor_grid(maps.shape[1], maps.shape[2], ANCHOR_STRIDE, shapes)
+            found = decode_anchors(maps.transpose(1, 2, 0).reshape(len(anchors), -1), anchors, LEAST_SCORE)
+        if not len(found.scores):
+            return found
+        found = found._replace(xyxy=found.xyxy + 2 * tile.seen[:2])
+        middle = centres(found.xyxy)
+        return found.where(np.all((middle >= tile.owned[:2]) & (middle < tile.owned[2:]), axis=1))

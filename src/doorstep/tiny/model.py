@@ -1,0 +1,55 @@
+"""A tiny-object model, loaded and ready to run."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from doorstep.core.errors import ModelError, describe
+from doorstep.models.archive import SHIPPED, BaseCard, read_model
+from doorstep.models.runtime import Network
+from doorstep.tiny.detector import Detect, Detector
+from doorstep.tiny.settings import Head, Linking, Scoring, Viewing
+
+NAMES = ("ball", "street", "aerial")
+
+
+class SpotCard(BaseCard):
+    GRAPHS = ("detector",)
+
+    task: Literal["spot"] = "spot"
+    scenario: str | None
+    """The rows of a manifest that it is scored on."""
+    viewing: Viewing
+    head: Head
+    linking: Linking
+    scoring: Scoring
+    threshold: float = Field(gt=0, le=1)
+
+
+@dataclass(frozen=True)
+class SpotModel:
+    card: SpotCard
+    detect: Detect
+
+    @classmethod
+    def load(cls, name_or_path: str | Path, skip: bool = True) -> "SpotModel":
+        path = model_path(name_or_path)
+        card, graphs = read_model(path, SpotCard)
+        try:
+            return cls(card, Detector(Network(graphs["detector"]), card.head, skip))
+        except Exception as error:  # ONNX Runtime's errors share no narrower base
+            raise ModelError(f"{path}: holds a network that can't be run: {describe(error)}") from error
+
+    def but(self, **settings: object) -> "SpotModel":
+        """The same network, with some of its card changed."""
+        return SpotModel(self.card.model_copy(update=settings), self.detect)
+
+
+def model_path(name_or_path: str | Path) -> Path:
+    if (name := str(name_or_path).lower()) in NAMES:
+        return SHIPPED.with_stem(name)
+    if not Path(name_or_path).exists():
+        raise ModelError(f"{name_or_path}: no such file, and not a shipped model ({', '.join(NAMES)})")
+    return Path(name_or_path)

@@ -1,0 +1,1 @@
+"""Training T-RexNet, its variants and the shipped tiny-object models."""

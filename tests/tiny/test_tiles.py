@@ -1,0 +1,41 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from doorstep.core.boxes import Box
+from doorstep.tiny.boxes import centres
+from doorstep.tiny.detector import Detector
+from doorstep.tiny.settings import Head
+from doorstep.tiny.tiles import changing_regions, tiles
+
+
+def test_the_papers_frame_makes_sixteen_tiles():
+    parts = tiles(Box(0, 0, 2000, 2000), 512, 16)
+    assert len(parts) == 16
+    assert {tile.seen.width for tile in parts} == {512}
+
+
+def peaks(stacks):
+    """A network that finds bright pixels."""
+    _, height, width, _ = stacks.shape
+    maps = np.zeros((1, 5, height // 4, width // 4), np.float32)
+    maps[0, 4] = stacks[0, ..., 3].reshape(height // 4, 4, width // 4, 4).max((1, 3)) / 25 - 5
+    return maps
+
+
+@given(st.sets(st.tuples(st.integers(0, 16), st.integers(0, 10)), max_size=8), st.booleans())
+def test_each_object_is_found_once_whatever_is_cut_or_skipped(cells, skip):
+    stack = np.zeros((333, 515, 4), np.uint8)
+    spots = np.array(sorted(cells)).reshape(-1, 2) * 31 + 3
+    stack[spots[:, 1].astype(int), spots[:, 0].astype(int), 3] = 255
+    found = Detector(peaks, Head(multiple_px=16), skip, tile_px=200, overlap_px=48)(stack)
+    assert len(found.scores) == len(cells)
+    assert all(np.abs(centres(found.xyxy) - spot).max(1).min() <= 2 for spot in spots)
+
+
+def test_noise_and_the_place_that_a_mover_has_left_are_skipped():
+    stack = np.random.default_rng(0).integers(0, 9, (360, 640, 4), np.uint8)
+    stack[100, 100, 0] = 200
+    assert changing_regions(stack, 16) == []
+    stack[100, 100, 2] = 200
+    assert changing_regions(stack, 16) == [Box(80, 80, 128, 128)]
