@@ -1,26 +1,95 @@
-"""Running ONNX graphs on ONNX Runtime, with its telemetry off."""
+"""Running ONNX graphs on ONNX Runtime or OpenVINO, with their telemetry off."""
 
 import os
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is read when the library loads.
 
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import nullcontext
+from queue import Empty, SimpleQueue
+from typing import Any, get_args
+
 import numpy as np
 import onnxruntime
 
 from doorstep.core.arrays import Array
+from doorstep.core.devices import Device
+from doorstep.core.errors import DoorstepError
 
 onnxruntime.disable_telemetry_events()
 
+_CUDA: tuple[str, dict[str, Any]] = ("CUDAExecutionProvider", {})
+_PROVIDERS: dict[Device, list[tuple[str, dict[str, Any]]]] = {
+    "cpu": [("CPUExecutionProvider", {})],
+    "cuda": [_CUDA],
+    "tensorrt": [("TensorrtExecutionProvider", {"trt_fp16_enable": True}), _CUDA],
+}
+# Each call in flight has working memory of its own, and more calls than cores gain nothing.
+_calls = threading.Semaphore(os.cpu_count() or 1)
+_first_call = threading.Lock()
+
+
+class DeviceError(DoorstepError):
+    """A device that was asked for isn't there."""
+
 
 class Network:
-    """A graph with one input and one output, on one thread: at these sizes more threads mostly burn CPU."""
+    """A graph with one input and one output. Any thread may call it.
 
-    def __init__(self, graph: bytes) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 4
-        self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
-        (self._input,) = self._session.get_inputs()
+    A call uses one thread: at these sizes more mostly burn CPU.
+    """
+
+    def __init__(self, graph: bytes, device: Device = "cpu") -> None:
+        if device not in get_args(Device):
+            raise DeviceError(f"there is no device '{device}'; choose from {', '.join(get_args(Device))}")
+        self._run = _on_openvino(graph) if device == "openvino" else _on_onnx_runtime(graph, device)
 
     def __call__(self, pictures: Array) -> Array:
-        return np.asarray(self._session.run(None, {self._input.name: np.ascontiguousarray(pictures)})[0])
+        with _calls:
+            return np.asarray(self._run(np.ascontiguousarray(pictures)))
+
+
+def _on_onnx_runtime(graph: bytes, device: Device) -> Callable[[Array], Array]:
+    providers = _PROVIDERS[device]
+    if providers[0][0] not in onnxruntime.get_available_providers():
+        raise DeviceError(f"the device '{device}' needs an NVIDIA GPU, and onnxruntime-gpu in place of onnxruntime")
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    # A graph may name files that hold its weights. Below this there are none.
+    options.add_session_config_entry("session.model_external_initializers_file_folder_path", os.devnull)
+    session = onnxruntime.InferenceSession(graph, options, providers=providers, enable_fallback=0)
+    if providers[0][0] not in session.get_providers():
+        raise DeviceError(f"the device '{device}' can't be started: check the GPU's driver and NVIDIA's libraries")
+    (name,) = (each.name for each in session.get_inputs())
+    return lambda pictures: session.run(None, {name: pictures})[0]
+
+
+def _on_openvino(graph: bytes) -> Callable[[Array], Array]:
+    _on_onnx_runtime(graph, "cpu")  # OpenVINO can't be told to open no other files, so this refuses such graphs.
+    # Importing OpenVINO imports its converter, if it can, and that reports usage.
+    sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
+    import openvino
+
+    core = openvino.Core()
+    compiled = core.compile_model(
+        core.read_model(graph), "CPU", {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False}
+    )
+    idle: SimpleQueue[Any] = SimpleQueue()
+    has_run = threading.Event()
+
+    def run(pictures: Array) -> Array:
+        try:
+            request = idle.get_nowait()
+        except Empty:
+            request = compiled.create_infer_request()
+        # OpenVINO's bindings deadlock if two threads make the first call at once.
+        with nullcontext() if has_run.is_set() else _first_call:
+            result: Array = request.infer(pictures)[0]
+            has_run.set()
+        idle.put(request)
+        return result
+
+    return run

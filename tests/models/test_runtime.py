@@ -1,0 +1,47 @@
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import onnx
+import pytest
+
+from doorstep.core.errors import DoorstepError
+from doorstep.models.runtime import Network
+
+
+def adder():
+    graph = onnx.parser.parse_model(
+        '<ir_version: 9, opset_import: ["": 19]> add (float[4] x) => (float[4] y) { y = Add(x, w) }'
+    )
+    graph.graph.initializer.append(onnx.numpy_helper.from_array(np.arange(4, dtype=np.float32), "w"))
+    return graph
+
+
+@pytest.mark.parametrize("device", ["cpu", "openvino"])
+def test_threads_can_share_a_network(device):
+    network, inputs = Network(adder().SerializeToString(), device), np.arange(400, dtype=np.float32).reshape(-1, 4)
+    with ThreadPoolExecutor(4) as pool:
+        assert np.array_equal(list(pool.map(network, inputs)), inputs + np.arange(4))
+
+
+@pytest.mark.parametrize("device", ["cuda", "tensorrt", "abacus"])
+def test_a_device_that_is_not_there_is_an_error(device):
+    with pytest.raises(DoorstepError, match=device):
+        Network(adder().SerializeToString(), device)
+
+
+@pytest.mark.parametrize("device", ["cpu", "openvino"])
+def test_a_graph_cannot_read_another_file(device, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    onnx.save(adder(), "a.onnx", save_as_external_data=True, location="private", size_threshold=0)
+    with pytest.raises(Exception, match=r"(?i)external|private"):
+        Network((tmp_path / "a.onnx").read_bytes(), device)
+
+
+def test_openvino_loads_no_telemetry():
+    script = (
+        "import sys; from doorstep.models.runtime import Network; Network(sys.stdin.buffer.read(), 'openvino');"
+        "print([name for name in sys.modules if 'telemetry' in name])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], input=adder().SerializeToString()).strip() == b"[]"
