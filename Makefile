@@ -1,8 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # Rendering needs OpenGL without a screen; the tests also make odd videos with ffmpeg, open pages in Chromium,
-# and send alerts to mosquitto.
-SYSTEM := libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri ffmpeg chromium mosquitto openssl
+# send alerts to mosquitto, and see with strace what Doorstep connects to.
+SYSTEM := libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri ffmpeg chromium mosquitto openssl strace
 # Pinned, because the newest PyTorch may be a CUDA build of several GB.
 TORCH := torch==2.13.0
 

@@ -1,0 +1,1 @@
+"""`doorstep watch`: cameras, the store, alerts and the review page."""
