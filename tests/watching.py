@@ -13,6 +13,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
 import httpx
+import pytest
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 from servers import free_port, listening, wait_for
@@ -20,6 +21,8 @@ from servers import free_port, listening, wait_for
 from doorstep.core.events import Event
 from doorstep.delivery import testimony
 from doorstep.service.entries import Entry
+
+long_test = pytest.mark.skipif("DOORSTEP_LONG" not in os.environ, reason="takes minutes; set DOORSTEP_LONG=1")
 
 
 def entry(number, label="delivery", camera="front", unix_s=None, box=(10, 10, 40, 40), stored_s=None):
@@ -93,10 +96,13 @@ class Service:
     def password(self):
         return re.findall("Password: (.*)", self.log)[-1]
 
+    @property
+    def login(self):
+        return {"authorization": f"Bearer {re.search('API token: (.*)', self.log)[1]}"}
+
     def request(self, path, method="GET", **options):
-        headers = {"authorization": f"Bearer {re.search('API token: (.*)', self.log)[1]}"}
         options |= {"timeout": 30, "trust_env": False, "verify": False}
-        return httpx.request(method, self.url + path, headers=headers, **options)
+        return httpx.request(method, self.url + path, headers=self.login, **options)
 
     def api(self, path):
         return self.request(f"/api/{path}").raise_for_status().json()
