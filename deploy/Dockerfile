@@ -5,8 +5,6 @@ COPY pyproject.toml README.md LICENSE /source/
 COPY src /source/src
 RUN pip install --no-cache-dir /source && install -d -o 1000 -g 1000 /config
 
-# Without this, glibc keeps freed memory apart for each thread.
-ENV MALLOC_ARENA_MAX=2
 USER 1000:1000
 WORKDIR /config
 VOLUME /config

@@ -65,6 +65,12 @@ def test_watch_says_what_it_needs(run, tmp_path, argument, message):
     assert status == 1 and message in err and "hunter2" not in err
 
 
+@pytest.mark.parametrize("command", ["learn", "password", "notify --test"])
+def test_an_address_in_place_of_a_config_is_not_quoted(run, command):
+    status, _, err = run(*command.split(), "rtsp://me:hunter2@camera/stream")
+    assert status == 1 and "config file" in err and "hunter2" not in err
+
+
 def test_watch_names_a_port_that_is_taken(run):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         status, _, err = run("watch", ".", "--port", taken.getsockname()[1])

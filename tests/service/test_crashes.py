@@ -40,7 +40,7 @@ def test_twenty_kills_amid_storing_and_sending_lose_nothing(tmp_path, hook, star
     for name in stored(data):
         assert store.picture(name) == name.encode() * 999
         assert not store.clip_path(name).exists() or store.clip_path(name).read_bytes() == name.encode() * 9999
-    assert not (data / "drafts").exists()
+    assert not (data / "media/.doorstep-drafts").exists()
 
 
 @long_test
@@ -109,7 +109,7 @@ def test_on_a_disk_that_is_really_full_an_alert_outlasts_a_kill(tmp_path, hook, 
     (tmp_path / "inbox").mkdir()
     config = write_config(tmp_path, cameras={"front": {"folder": "inbox"}}, webhooks=[{"url": hook.url}])
     with Service(tmp_path, config, "--data-dir", disk / "data") as service:
-        wait_for((disk / "data/reserve").exists, "the reserve")
+        wait_for((disk / "data/doorstep.reserve").exists, "the reserve")
         with pytest.raises(OSError, match="No space"):
             (disk / "filler").write_bytes(bytes(shutil.disk_usage(disk).total))
         shutil.copy(clip, tmp_path / "inbox")

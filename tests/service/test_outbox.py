@@ -9,7 +9,7 @@ def sent(hook):
 
 
 def test_alerts_outlast_an_outage_and_a_restart_in_order_and_are_marked_late(start_station, hook, monkeypatch):
-    monkeypatch.setattr("doorstep.service.outbox.LATE_S", 0.2)
+    monkeypatch.setattr("doorstep.service.alerts.LATE_S", 0.2)
     hook.answer = lambda call: 503
     station = start_station(webhooks=[{"url": hook.url + "-typo"}])
     for number in range(3):

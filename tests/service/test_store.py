@@ -92,7 +92,7 @@ def test_old_events_go_with_their_files_but_reviewed_ones_stay(store):
     store.review("e0-1", "delivery")
     assert retention.enforce(store, RetentionConfig(), 41 * DAY_S) == 1
     assert ids(store) == ["e2-1", "e0-1"]
-    assert {path.name[:2] for path in (store.folder / "media").iterdir()} == {"e0", "e2"}
+    assert {path.name[:2] for path in (store.folder / "media").glob("e*")} == {"e0", "e2"}
     assert len(query(store.folder, "SELECT * FROM testimonies")) == 2
 
 
@@ -103,7 +103,7 @@ def test_past_the_size_limit_the_oldest_go_but_not_one_that_is_reviewed_or_owed(
     store.review("e0-1", "other")
     retention.enforce(store, RetentionConfig(gb=0.0005), 10)
     assert ids(store) == ["e9-1", "e8-1", "e7-1", "e1-1", "e0-1"]
-    assert sum(path.stat().st_size for path in (store.folder / "media").iterdir()) <= 500_000
+    assert sum(path.stat().st_size for path in (store.folder / "media").glob("e*")) <= 500_000
 
 
 def test_passers_by_give_way_before_an_older_delivery(store):

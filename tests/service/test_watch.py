@@ -14,7 +14,7 @@ from watching import Listener, Service, log_in, query, write_config
 
 
 def test_a_real_delivery_gives_one_alert_on_each_channel_and_a_clip_that_plays(tmp_path, data, broker, hook, browser):
-    padded = "fps=15,tpad=start_mode=clone:start_duration=14:stop_mode=clone:stop_duration=14"
+    padded = "fps=15,tpad=start_mode=clone:start_duration=20:stop_mode=clone:stop_duration=14"
     source = data / "doors/clips/doorbell_courier_stack.mp4"
     clip = ffmpeg("-i", source, "-vf", padded, "-an", *H264.split(), tmp_path / "real.mp4")
     with (

@@ -17,12 +17,14 @@ def init(
     """Test a camera, and write a first config file for it."""
     import shlex
 
+    from doorstep.service.config import of_source
     from doorstep.service.errors import ConfigError
-    from doorstep.service.starter import try_source, write_config
+    from doorstep.service.starter import try_camera, write_config
 
     if out.exists():
         raise ConfigError(f"{out}: is there already; add the camera to it, or choose another file with --out")
     place = (source or typer.prompt("The camera's address (rtsp://...), or a folder of clips", err=True)).strip()
-    print(f"{name}: {try_source(place, name)}")
-    write_config(out, place, name)
+    camera = of_source(place, name).cameras[name]
+    print(f"{name}: {try_camera(camera, name)}")
+    write_config(out, camera, name, place)
     print(f"Wrote {out}. Now run: doorstep watch {shlex.quote(str(out))}")

@@ -42,7 +42,4 @@ def _config_for(source: str) -> "Config":
         return config.of_source(source)
     if path.is_file() and path.suffix.lower() in SUFFIXES:
         raise ConfigError(f"{path}: is a video; `doorstep scan` reads those")
-    if not path.exists():  # It may be a mistyped address, which holds a password.
-        named = f"{path}: no such file" if path.suffix in (".yaml", ".yml") else "no such file or folder"
-        raise ConfigError(f"{named}; give a camera's address (rtsp://...), or write a config with `doorstep init`")
     return config.load(path)

@@ -1,11 +1,15 @@
 """What is said about an event, on any channel."""
 
+import time
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
 
 from doorstep.service.entries import Entry
 
+LATE_S = 15.0
+# A visit is judged when it ends, and a doorbell takes a while to hand its clip over.
+_OLD_NEWS_S = 600.0
 _TITLES = {"delivery": "Parcel delivered", "pickup": "Parcel taken", "unsure": "Possible delivery"}
 
 
@@ -13,10 +17,15 @@ _TITLES = {"delivery": "Parcel delivered", "pickup": "Parcel taken", "unsure": "
 class Alert:
     entry: Entry
     picture: bytes | None
-    late: bool = False
     picture_url: str | None = None
     clip_url: str | None = None
     test: bool = False
+
+    @property
+    def late(self) -> bool:
+        """As of now, since a channel may hold an alert back."""
+        now_s = time.time()
+        return now_s - self.entry.stored_s > LATE_S or now_s - self.entry.unix_s > _OLD_NEWS_S
 
     @property
     def title(self) -> str:

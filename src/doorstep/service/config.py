@@ -22,7 +22,7 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails, PydanticCustomError
 
-from doorstep.service.document import Document
+from doorstep.service.document import Document, fill_in
 from doorstep.service.errors import ConfigError
 from doorstep.video.address import is_live
 
@@ -239,7 +239,10 @@ def load(path: Path, *, secrets: bool = True) -> Config:
 def of_source(source: str, name: str = FIRST_CAMERA) -> Config:
     """The config for one stream or folder that was named on the command line."""
     try:
-        return Config.model_validate({"cameras": {name: {"url" if is_live(source) else "folder": source}}})
+        place = fill_in(source)
+        return Config.model_validate({"cameras": {name: {"url" if is_live(place) else "folder": place}}})
+    except KeyError as error:
+        raise ConfigError(f"the environment variable {error.args[0]} isn't set") from None
     except ValidationError as error:
         raise ConfigError(_explain(_causes(error)[0])[1]) from None
 

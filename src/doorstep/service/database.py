@@ -31,6 +31,7 @@ MIGRATIONS = [
     CREATE INDEX timeline ON events (verdict, unix_s, id);
     CREATE INDEX camera_timeline ON events (camera, verdict, unix_s, id);
     CREATE INDEX expiry ON events (review, stored_s, label, bytes, id);
+    CREATE INDEX reviews ON events (camera, unix_s) WHERE review IS NOT NULL;
     CREATE TABLE testimonies (
         event_id TEXT PRIMARY KEY REFERENCES events ON DELETE CASCADE, testimony TEXT NOT NULL
     );
@@ -55,7 +56,7 @@ class Database:
     """One connection, which threads take turns at."""
 
     def __init__(self, folder: Path) -> None:
-        self.path, self._reserve = folder / FILE_NAME, folder / "reserve"
+        self.path, self._reserve = folder / FILE_NAME, folder / "doorstep.reserve"
         self._lock = threading.Lock()
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -96,8 +97,8 @@ class Database:
 
     def keep_reserve(self) -> None:
         """Hold some space, to give up when the disk is full: it takes the rows of about a hundred events."""
-        if not self._reserve.exists():
-            with suppress(OSError):
+        with suppress(OSError):
+            if not self._reserve.exists() or self._reserve.stat().st_size < RESERVE_BYTES:
                 self._reserve.write_bytes(os.urandom(RESERVE_BYTES))  # Zeros take no space on some file systems.
 
     def setting(self, key: str, default: Any = None) -> Any:
@@ -130,7 +131,7 @@ def setting(key: str, value: object) -> Statement:
 
 def claim(folder: Path) -> sqlite3.Connection:
     """Keep other services out of a data folder until this is closed. SQLite's locks work on every system."""
-    lock = sqlite3.connect(folder / "lock", timeout=2, check_same_thread=False)
+    lock = sqlite3.connect(folder / "doorstep.lock", timeout=2, check_same_thread=False)
     try:
         lock.executescript("PRAGMA journal_mode=OFF; BEGIN EXCLUSIVE")
     except sqlite3.OperationalError as error:

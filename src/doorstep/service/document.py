@@ -62,7 +62,10 @@ class Document:
             with self._path.open("rb") as file:
                 content = file.read(MOST_BYTES + 1)
         except OSError as error:
-            raise ConfigError(f"{self._path}: {describe(error)}") from None
+            # Any other name may be a camera's address, given by mistake, and hold its password.
+            named = self._path if self._path.suffix in (".yaml", ".yml") else "the config file"
+            hint = "; `doorstep init` writes one, and a camera's address starts with rtsp://"
+            raise ConfigError(f"{named}: {describe(error)}{hint * isinstance(error, FileNotFoundError)}") from None
         if len(content) > MOST_BYTES:
             raise ConfigError(f"{self._path}: a config file may hold {MOST_BYTES // 1024} KB at most")
         return content

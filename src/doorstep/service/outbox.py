@@ -7,15 +7,11 @@ from collections.abc import Callable, Sequence
 
 from doorstep.core.errors import DoorstepError
 from doorstep.service.alerts import Alert, Channel
-from doorstep.service.entries import Entry
 from doorstep.service.errors import RejectedError
 from doorstep.service.store import Store
 
 log = logging.getLogger(__name__)
 
-LATE_S = 15.0
-# A visit is judged when it ends, and a doorbell takes a while to hand its clip over.
-_OLD_NEWS_S = 600.0
 _LONGEST_WAIT_S = 60.0
 
 Links = Callable[[str], tuple[str | None, str | None]]
@@ -49,7 +45,7 @@ class Sender:
         for event_id in list(self.queue):
             try:
                 if entry := self._store.get(event_id):
-                    self.channel.send(self._alert(entry))
+                    self.channel.send(Alert(entry, self._store.picture(event_id), *self._links(event_id)))
                     self.sent += 1
                     self._store.mark_sent(event_id, self.channel.name)
                 self.queue.remove(event_id)
@@ -62,11 +58,6 @@ class Sender:
             log.info("%s: works again", self.channel.name)
             self.problem = None
         return done
-
-    def _alert(self, entry: Entry) -> Alert:
-        now_s = time.time()
-        late = now_s - entry.stored_s > LATE_S or now_s - entry.unix_s > _OLD_NEWS_S
-        return Alert(entry, self._store.picture(entry.id), late, *self._links(entry.id))
 
     def _fail(self, problem: str) -> None:
         self.failures += 1

@@ -7,6 +7,7 @@ import signal
 import threading
 from contextlib import suppress
 
+from doorstep.service import memory
 from doorstep.service.access import new_password
 from doorstep.service.config import Config
 from doorstep.service.entries import Entry
@@ -19,6 +20,7 @@ log = logging.getLogger(__name__)
 def run(config: Config) -> None:
     """Until SIGTERM or Ctrl-C. A second Ctrl-C doesn't wait for open visits."""
     os.umask(0o077)
+    memory.share_one_heap()
     station = Station(config)
     server = WebServer(station)
     station.doors.on_event.append(_print)

@@ -5,10 +5,8 @@ import os
 from pathlib import Path
 
 from doorstep.service.cameras.stream import video_words
-from doorstep.service.config import DATA_DIR, of_source
-from doorstep.service.document import fill_in
+from doorstep.service.config import DATA_DIR, CameraConfig
 from doorstep.service.errors import ConfigError
-from doorstep.video.address import is_live
 from doorstep.video.reader import VideoReader
 
 _TEMPLATE = """\
@@ -40,26 +38,20 @@ cameras:
 """
 
 
-def try_source(source: str, name: str) -> str:
+def try_camera(camera: CameraConfig, name: str) -> str:
     """What the camera sends, in words. Raises if it sends nothing."""
-    try:
-        source = fill_in(source)
-    except KeyError as error:
-        raise ConfigError(f"the environment variable {error.args[0]} isn't set") from None
-    of_source(source, name)
-    if not is_live(source):
-        if not Path(source).expanduser().is_dir():  # It isn't quoted, since it may be a mistyped address.
-            raise ConfigError("that is neither a folder nor an address such as rtsp://user:password@camera/stream")
+    if camera.url:
+        with VideoReader(camera.url.get_secret_value(), name=name) as reader:
+            return video_words(reader)
+    if camera.folder and camera.folder.is_dir():
         return "a folder of clips"
-    with VideoReader(source, name=name) as reader:
-        return video_words(reader)
+    # It isn't quoted, since it may be a mistyped address.
+    raise ConfigError("that is neither a folder nor an address such as rtsp://user:password@camera/stream")
 
 
-def write_config(path: Path, source: str, name: str) -> None:
-    """Only its owner can read it, since it may hold the camera's password."""
-    live = is_live(fill_in(source))
-    place = source if live else str(Path(fill_in(source)).expanduser().absolute())
-    name, place = (json.dumps(each, ensure_ascii=False) for each in (name, place))
-    text = _TEMPLATE.format(data_dir=DATA_DIR, name=name, key="url" if live else "folder", source=place)
+def write_config(path: Path, camera: CameraConfig, name: str, typed: str) -> None:
+    """An address is written as it was typed, with its variables. Only the file's owner can read it."""
+    name, source = (json.dumps(each, ensure_ascii=False) for each in (name, str(camera.folder or typed)))
+    text = _TEMPLATE.format(data_dir=DATA_DIR, name=name, key="url" if camera.url else "folder", source=source)
     with open(path, "x", encoding="utf-8", opener=lambda file, flags: os.open(file, flags, 0o600)) as file:
         file.write(text)

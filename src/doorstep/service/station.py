@@ -13,7 +13,7 @@ import cv2
 from doorstep.core.errors import DoorstepError, describe
 from doorstep.delivery.model import Model
 from doorstep.pipeline.watcher import Watcher
-from doorstep.service import learning, retention, views
+from doorstep.service import learning, memory, retention, views
 from doorstep.service.access import Access
 from doorstep.service.cameras.camera import Camera
 from doorstep.service.cameras.clips import ClipSaver
@@ -137,4 +137,5 @@ class Station(AbstractContextManager["Station"]):
                     log.warning("old events can't be deleted: %s", describe(error))
             self.store.catch_up()
             self._stop.wait(1)  # A burst of changes is tidied up at one go.
+            memory.give_back()
             self._untidy.wait(_TIDY_WHEN_FULL_S if self.store.problem else _TIDY_S)

@@ -41,7 +41,7 @@ class _Held:
 
 class Store:
     def __init__(self, folder: Path) -> None:
-        self.folder, self._media = folder, folder / "media"
+        self.folder, self._media, self._drafts = folder, folder / "media", folder / "media/.doorstep-drafts"
         self.database = Database(folder)
         self._media.mkdir(mode=0o700, exist_ok=True)
         self._lock = threading.RLock()
@@ -121,14 +121,14 @@ class Store:
     def examples(self, camera: str) -> list[Example]:
         """What each reviewed verdict rested on, and what the user said it was, the oldest first."""
         rows = self.database.read(
-            "SELECT testimony, review FROM events INDEXED BY expiry JOIN testimonies ON event_id = id"
-            " WHERE review > '' AND camera = ? ORDER BY unix_s",
+            "SELECT testimony, review FROM events INDEXED BY reviews JOIN testimonies ON event_id = id"
+            " WHERE review IS NOT NULL AND camera = ? ORDER BY unix_s",
             camera,
         )
         return [(Testimony.model_validate_json(testimony), review) for testimony, review in rows]
 
     def count_examples(self, camera: str) -> int:
-        query = "SELECT count(*) FROM events INDEXED BY expiry WHERE review > '' AND camera = ?"
+        query = "SELECT count(*) FROM events INDEXED BY reviews WHERE review IS NOT NULL AND camera = ?"
         return int(self.database.read(query, camera)[0][0])
 
     def owed(self) -> list[tuple[str, str]]:
@@ -187,7 +187,7 @@ class Store:
 
     def clear_drafts(self) -> None:
         """Remove the half-written files that a crash left."""
-        shutil.rmtree(self.folder / "drafts", ignore_errors=True)
+        shutil.rmtree(self._drafts, ignore_errors=True)
 
     def _save(self, held: _Held) -> None:
         entry, size = held.entry, len(held.picture or b"")
@@ -223,8 +223,8 @@ class Store:
             draft.unlink(missing_ok=True)
 
     def _draft(self, event_id: str, suffix: str) -> Path:
-        (self.folder / "drafts").mkdir(mode=0o700, exist_ok=True)
-        return self.folder / "drafts" / f"{event_id}{suffix}"
+        self._drafts.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return self._drafts / f"{event_id}{suffix}"
 
     def _check_room(self) -> None:
         if shutil.disk_usage(self.folder).free < _SPARE_BYTES:

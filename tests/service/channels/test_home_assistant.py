@@ -51,6 +51,7 @@ def test_each_discovered_control_works_and_each_state_is_told(station, heard):
 
 def test_while_home_assistant_restarts_alerts_wait_and_then_discovery_comes_again(station, heard, monkeypatch):
     monkeypatch.setattr(home_assistant, "_SUBSCRIBE_S", 0.1)
+    monkeypatch.setattr("doorstep.service.alerts.LATE_S", 0.4)
     heard.publish("homeassistant/status", "offline")
     heard.publish("doorstep/front/alerts/pickup/set", "OFF")
     heard.wait_for("doorstep/front/alerts/pickup", b"OFF")
@@ -58,7 +59,7 @@ def test_while_home_assistant_restarts_alerts_wait_and_then_discovery_comes_agai
     time.sleep(0.5)
     assert heard.events() == []
     heard.publish("homeassistant/status", "online")
-    wait_for(heard.events, "the event")
+    assert wait_for(heard.events, "the event")[0]["late"] is True
     assert len(heard.payloads(CONFIG_TOPIC)) == 2
 
 

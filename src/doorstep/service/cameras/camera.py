@@ -14,7 +14,8 @@ from doorstep.service.doors import Doors
 
 log = logging.getLogger(__name__)
 
-_LONGEST_WAIT_S = 15.0
+# A try costs little, and a visit that falls into the wait is missed.
+_LONGEST_WAIT_S = 5.0
 # A camera that drops each connection at once is as good as down, and shouldn't be hammered.
 _STEADY_S = 30.0
 

@@ -108,7 +108,7 @@ class FolderCamera(Camera):
             return
         self._advice = damage
         if damage:
-            log.warning("%s: %s", self.name, damage)
+            log.warning("%s: %s", self.name, damage if damage.isprintable() else ascii(damage))
         self._report(clip, found)
         for recording in recordings:
             self._clips.save(self.name, recording)

@@ -13,6 +13,7 @@ from doorstep.service.web.lookups import TheStation
 router = APIRouter()
 
 
+@router.head("/healthz", include_in_schema=False)
 @router.get("/healthz")
 def health(station: TheStation, response: Response) -> dict[str, str]:
     """Open to all, so it names nothing. It fails only when a restart would help."""
