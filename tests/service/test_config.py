@@ -86,6 +86,7 @@ def test_a_file_as_people_save_it_reads_the_same(read, saved):
         ("  back: {url:rtsp://viewer:hunter2@camera}", "cameras.back.url…: unknown key"),
         ("  rtsp://viewer:hunter2@camera:", "line 4: cameras.rtsp…: a camera's name"),
         ("  back:\n    url: ${UNSET}", "line 5: cameras.back.url: the environment variable UNSET isn't set"),
+        ("    rotate:\xa090", "line 4: holds a no-break space"),
         ("\tback: hunter2", "line 4: not valid YAML: indent with spaces"),
         ("mqtt:\n  password: 'hunter2", "not valid YAML"),
         ("mqtt:\n  password: *hunter2", "line 5: mqtt.password: a value that starts with * needs quotes"),

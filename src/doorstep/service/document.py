@@ -23,6 +23,7 @@ Place = tuple[str | int, ...]
 
 _VARIABLE = re.compile(r"\$(\$?)\{(\w+)\}")
 _LOGIN = re.compile(r"[\w+]+://[^/]*")
+_NO_BREAK_SPACE = re.compile(rb"^ *+(-|[\w ]++:)?\xc2\xa0", re.MULTILINE)
 _NOTHING = ("", "~", "null", "Null", "NULL")
 
 
@@ -68,6 +69,11 @@ class Document:
             raise ConfigError(f"{named}: {describe(error)}{hint * isinstance(error, FileNotFoundError)}") from None
         if len(content) > MOST_BYTES:
             raise ConfigError(f"{self._path}: a config file may hold {MOST_BYTES // 1024} KB at most")
+        if pasted := _NO_BREAK_SPACE.search(content):
+            line = content.count(b"\n", 0, pasted.end()) + 1
+            raise ConfigError(
+                f"{self._path}, line {line}: holds a no-break space, as from a web page; retype its spaces"
+            )
         return content
 
     def _parse(self, content: bytes) -> object:

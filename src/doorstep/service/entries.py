@@ -1,7 +1,8 @@
 """An event as the service keeps it."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import Any
 
 from doorstep.core.events import Event, Label
 
@@ -29,6 +30,6 @@ class Entry:
     def verdict(self) -> Label:
         return self.review or self.event.label
 
-    def fields(self) -> dict[str, object]:
+    def fields(self) -> dict[str, Any]:
         """What MQTT, webhooks and the API all carry."""
-        return asdict(self.event) | {"camera": self.camera, "time": rfc3339(self.unix_s)}
+        return vars(self.event) | {"camera": self.camera, "time": rfc3339(self.unix_s)}

@@ -1,10 +1,11 @@
 """What the API answers with. The pages show the same objects."""
 
+from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import BaseModel
 
-from doorstep.core.events import Label
+from doorstep.core.events import Event, Label
 from doorstep.pipeline.view import Polygon
 from doorstep.service.cameras.camera import Camera
 from doorstep.service.config import slug
@@ -13,17 +14,8 @@ from doorstep.service.learning import Outcome, in_force
 from doorstep.service.station import Station
 
 
-class EventShape(BaseModel):
-    id: str
-    visit_id: str
-    source: str
-    label: Label
-    start_s: float
-    end_s: float
-    time_s: float
-    probability: float
-    uncertainty: float
-    box_xywh: tuple[int, int, int, int] | None
+@dataclass(frozen=True)
+class EventShape(Event):
     camera: str
     time: str
     review: Label | None
@@ -35,7 +27,7 @@ class EventShape(BaseModel):
         base, store = f"/api/events/{entry.id}", station.store
         picture = f"{base}/picture.jpg" if store.has_picture(entry.id) else None
         clip = f"{base}/clip.mp4" if store.clip_path(entry.id).exists() else None
-        return cls.model_validate(entry.fields() | {"review": entry.review, "picture_url": picture, "clip_url": clip})
+        return cls(**entry.fields(), review=entry.review, picture_url=picture, clip_url=clip)
 
 
 class CameraShape(BaseModel):
