@@ -33,7 +33,7 @@ def channels(broker, hook):
 
 def test_a_day_of_footage_leaves_memory_threads_and_files_flat(tmp_path, broker, hook):
     """Each half hour has a delivery and a pickup. The camera restarts every three hours."""
-    speed, readings = 150, []
+    speed, readings = 100, []
     clip = delivery(tmp_path / "half-hour.mp4", H264 + " -g 10", idle_s=(1500, 261), rate=5, cut="null")
     with Mediamtx(tmp_path) as camera:
         retention = {"gb": 0.01}
