@@ -18,6 +18,6 @@ def seeing(source_px):
     return look
 
 
-@pytest.mark.parametrize(("source_px", "zoom"), [(30, 0.5), (8, 2.5), (200, 0.1), (0, 0.5), (3, 3)])
+@pytest.mark.parametrize(("source_px", "zoom"), [(30, 0.5), (8, 13 / 8), (200, 40 / 1.3 / 200), (0, 0.5), (3, 3)])
 def test_objects_are_brought_to_a_size_that_suits_the_network(source_px, zoom):
     assert choose_zoom(VIEWING, (1000, 1000), seeing(source_px)) == pytest.approx(zoom)

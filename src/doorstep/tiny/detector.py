@@ -16,7 +16,7 @@ from doorstep.tiny.settings import Head
 from doorstep.tiny.tiles import Tile, changing_regions, tiles
 
 Detect = Callable[[Array], Found]
-LEAST_SCORE = 0.08
+LEAST_SCORE = 0.13
 """Weak detections are kept for the tracks, which may vouch for them."""
 _MOST_IOU = 0.6  # the paper's
 _MOST_FOUND = 3000

@@ -1,5 +1,7 @@
 """Our head: a map of object centres at stride 4, with each centre's offset and the logarithm of its size."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -14,12 +16,11 @@ _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 def decode_centres(maps: Array, least_score: float) -> Found:
     """`maps` is (4 + classes) x rows x columns. An object is a peak of its class's logits."""
-    least, parts = np.log(least_score / (1 - least_score)), []
-    for kind, logits in enumerate(maps[4:]):
-        if logits.max() > least:
-            rows, columns = np.nonzero((logits > least) & (logits == cv2.dilate(logits, _NEIGHBOURS)))
-            shapes = maps[:4, rows, columns].T
-            centres_xy = (np.column_stack((columns, rows)) + 0.5 + shapes[:, :2]) * STRIDE
-            xyxy = around(centres_xy, USUAL_PX * np.exp(shapes[:, 2:].clip(-4, 4)))
-            parts.append(Found(xyxy, 1 / (1 + np.exp(-logits[rows, columns])), np.full(len(rows), kind)))
-    return Found.joined(parts)
+    logits = maps[4:]
+    rivals = np.stack([cv2.dilate(each, _NEIGHBOURS) for each in logits])
+    peaks = np.flatnonzero(logits >= np.maximum(rivals, math.log(least_score / (1 - least_score))))
+    classes, rows, columns = np.unravel_index(peaks, logits.shape)
+    shapes = maps[:4, rows, columns].T
+    centres_xy = (np.column_stack((columns, rows)) + 0.5 + shapes[:, :2]) * STRIDE
+    xyxy = around(centres_xy, USUAL_PX * np.exp(shapes[:, 2:].clip(-4, 4)))
+    return Found(xyxy, 1 / (1 + np.exp(-logits.take(peaks))), classes)

@@ -9,17 +9,17 @@ overlap. A frame is given out a little late, when the frames after it have had t
 So a ball that is held or has come to rest is kept, however faint, and a speck that never flew is dropped.
 """
 
-import math
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from doorstep.core.arrays import Array
-from doorstep.tiny.boxes import Found, centres, distances, pair_cheapest, sizes
+from doorstep.core.boxes import Box
+from doorstep.tiny.boxes import Found, centres, pair_cheapest, sizes
 from doorstep.tiny.moments import Stamp
 from doorstep.tiny.settings import Linking
 
@@ -34,6 +34,7 @@ _BRIDGED_SHARE = 0.6
 _MOVING_SHARE, _RESTING_WEIGHT = 0.03, 0.3
 _RUN_RATE = 0.3
 _MOST_COST = 10
+_MOST_RIVALS = 8
 
 
 class Linked(NamedTuple):
@@ -42,34 +43,43 @@ class Linked(NamedTuple):
     track_ids: Array
 
 
-class _Sighting(NamedTuple):
-    xyxy: Array
-    score: float
-    run: float
-    """A moving average of the track's scores up to here, weighed by how much it moved."""
-
-
 @dataclass(eq=False)
 class _Track:
+    """Its lists have an item for each step from `first` on. Plain floats are far quicker than small arrays.
+
+    Steps are more even than timestamps, in which a repeated frame leaves a hole.
+    """
+
     kind: int
-    last: int
-    seen: dict[int, _Sighting]
-    """By step. Steps are more even than timestamps, in which a repeated frame leaves a hole."""
-    velocity_xy: Array = field(default_factory=lambda: np.zeros(2))
+    first: int
+    boxes: list[Box]
+    scores: list[float]
+    runs: list[float]
+    """A moving average of its scores, weighed by how much it moved."""
+    velocity: complex = 0
     id: int = 0
 
-    def extend(self, step: int, xyxy: Array, score: float, top_speed: float) -> None:
-        last, steps = self.seen[self.last], step - self.last
-        for missed in range(1, steps):
-            between = last.xyxy + (xyxy - last.xyxy) * missed / steps
-            self.seen[self.last + missed] = _Sighting(between, _BRIDGED_SHARE * min(score, last.score), 0)
-        moved = centres(xyxy - last.xyxy) / steps
+    @property
+    def last(self) -> int:
+        return self.first + len(self.boxes) - 1
+
+    def extend(self, step: int, box: Box, score: float, top_speed: float) -> None:
+        previous, steps = self.boxes[-1], step - self.last
+        moved = (complex(*box.centre) - complex(*previous.centre)) / steps
         # A box's wobble is averaged out, and a move that is large beside the box is believed at once.
-        trust = 1 if len(self.seen) == steps else min(1, 0.3 + np.abs(moved).max() / sizes(xyxy).max())
-        self.velocity_xy = self.velocity_xy + trust * (moved - self.velocity_xy)
-        weight = min(max(math.hypot(*self.velocity_xy) / (_MOVING_SHARE * top_speed), _RESTING_WEIGHT), 1)
-        run = last.run * (1 - _RUN_RATE) ** steps + _RUN_RATE * weight * score
-        self.seen[step], self.last = _Sighting(xyxy, score, run), step
+        trust = 1 if len(self.boxes) == 1 else min(1, 0.3 + abs(moved) / box.side)
+        self.velocity += trust * (moved - self.velocity)
+        weight = min(max(abs(self.velocity) / (_MOVING_SHARE * top_speed), _RESTING_WEIGHT), 1)
+        for missed in range(1, steps):
+            self.boxes.append(Box(*(a + (b - a) * missed / steps for a, b in zip(previous, box, strict=True))))
+        self.boxes.append(box)
+        self.scores += [_BRIDGED_SHARE * min(score, self.scores[-1])] * (steps - 1) + [score]
+        self.runs += [0] * (steps - 1) + [self.runs[-1] * (1 - _RUN_RATE) ** steps + _RUN_RATE * weight * score]
+
+    def forget_before(self, step: int) -> None:
+        if (old := step - self.first) > 0:
+            del self.boxes[:old], self.scores[:old], self.runs[:old]
+            self.first = step
 
 
 class _Linker:
@@ -99,54 +109,56 @@ class _Linker:
         return min(round(length_s / self._period_s) + 1, _MOST_STEPS)
 
     def _associate(self, found: Found) -> None:
+        if self._how.rivalry:
+            found = found.where(np.argsort(-found.scores)[:_MOST_RIVALS])
         earliest = self._step - self._steps(self._how.bridge_s)
         alive = [track for track in self._tracks if track.last >= earliest]
-        free, top_speed = set(range(len(found.scores))), self._how.speed_px_s * self._period_s
+        boxes, scores = [Box(*each) for each in found.xyxy.tolist()], found.scores.tolist()
+        free, top_speed = dict(enumerate(found.classes.tolist())), self._how.speed_px_s * self._period_s
         if alive and free:
             for row, column in pair_cheapest(self._costs(alive, found, top_speed), _MOST_COST):
-                alive[row].extend(self._step, found.xyxy[column], float(found.scores[column]), top_speed)
-                free.remove(column)
-        for at in sorted(free):
-            first = _Sighting(found.xyxy[at], float(found.scores[at]), _RUN_RATE * float(found.scores[at]))
-            self._tracks.append(_Track(int(found.classes[at]), self._step, {self._step: first}))
+                alive[row].extend(self._step, boxes[column], scores[column], top_speed)
+                del free[column]
+        self._tracks += [
+            _Track(kind, self._step, [boxes[at]], [scores[at]], [_RUN_RATE * scores[at]]) for at, kind in free.items()
+        ]
 
     def _costs(self, tracks: list[_Track], found: Found, top_speed: float) -> Array:
-        boxes, scores, runs = map(np.array, zip(*(track.seen[track.last] for track in tracks), strict=True))
-        steps = np.array([[self._step - track.last] for track in tracks])
-        ways = np.array([track.velocity_xy for track in tracks]) * steps
-        sides, own_sides = (np.sqrt(sizes(each).prod(1)) for each in (boxes, found.xyxy))
-        slack = sides[:, None] / 2 + _SLACK_PX + _SLACK_SHARE * np.hypot(ways[:, :1], ways[:, 1:])
-        errors = distances(centres(boxes) + ways, centres(found.xyxy)) / slack
-        sure = np.minimum(np.maximum(scores, runs)[:, None], found.scores)
-        leaps = distances(centres(boxes), centres(found.xyxy)) / (slack + top_speed)
+        """Of each track taking each detection. Points are complex numbers."""
+        kinds, steps, scores, sides = np.array(
+            [(t.kind, self._step - t.last, max(t.scores[-1], t.runs[-1]), t.boxes[-1].area ** 0.5) for t in tracks]
+        ).T[..., None]
+        starts, velocities = np.array([(complex(*t.boxes[-1].centre), t.velocity) for t in tracks]).T[..., None]
+        moves, ways = centres(found.xyxy) @ (1, 1j) - starts, velocities * steps
+        slack = sides / 2 + _SLACK_PX + _SLACK_SHARE * np.abs(ways)
+        errors, leaps = np.abs(moves - ways) / slack, np.abs(moves) / (slack + top_speed)
+        sure = np.minimum(scores, found.scores)
         costs = np.where(errors <= 1, errors, np.where((sure >= _SURE) & (leaps <= 1), 1.5 + leaps, np.inf))
-        costs += np.abs(np.log(own_sides / sides[:, None])) + 0.1 * steps - 2 * sure
-        return np.where(np.array([[track.kind] for track in tracks]) == found.classes, costs, np.inf)
+        costs += np.abs(np.log(np.sqrt(sizes(found.xyxy).prod(1))) - np.log(sides)) + 0.1 * steps - 2 * sure
+        return np.where(kinds == found.classes, costs, np.inf)
 
     def _finish(self, step: int, stamps: list[Stamp]) -> Linked:
         reach = max(self._steps(self._how.bridge_s), _LEAST_STEPS)
-        around = [at for at in range(max(step - reach, 0), min(step + reach, self._step) + 1) if at != step] or [step]
-        present = [track for track in self._tracks if step in track.seen]
-        scores = np.array([self._score(track, step, around) for track in present])
+        others = min(reach, step) + min(reach, self._step - step)
+        present = [track for track in self._tracks if track.first <= step <= track.last]
+        scores = np.array([self._score(track, step - track.first, reach, others) for track in present])
         scores *= np.where(scores < scores.max(initial=0), 1 - self._how.rivalry, 1)
         kept = [track for track, score in zip(present, scores, strict=True) if score >= self._threshold]
         for track in kept:
             track.id = track.id or next(self._ids)
-        xyxy = np.array([track.seen[step].xyxy for track in kept]).reshape(-1, 4)
+        xyxy = np.array([track.boxes[step - track.first] for track in kept]).reshape(-1, 4)
         found = Found(xyxy, scores[scores >= self._threshold], np.array([track.kind for track in kept], int))
 
-        self._tracks = [track for track in self._tracks if track.last > min(step, self._step - reach)]
-        forgotten = step - max(self._steps(_MEMORY_S), reach)
+        over, forgotten = min(step, self._step - reach), step - max(self._steps(_MEMORY_S), reach)
+        self._tracks = [track for track in self._tracks if track.last > over]
         for track in present:
-            while (oldest := next(iter(track.seen))) < forgotten:
-                del track.seen[oldest]
+            track.forget_before(forgotten)
         return Linked(stamps, found, np.array([track.id for track in kept], int))
 
-    def _score(self, track: _Track, step: int, around: list[int]) -> float:
-        support, memory = self._how.support, self._how.memory
-        mean = sum(track.seen[at].score for at in around if at in track.seen) / len(around)
-        nearby = (1 - support) * track.seen[step].score + support * mean
-        return float(nearby ** (1 - memory) * max(each.run for each in track.seen.values()) ** memory)
+    def _score(self, track: _Track, at: int, reach: int, others: int) -> float:
+        own, support, memory = track.scores[at], self._how.support, self._how.memory
+        mean = (sum(track.scores[max(at - reach, 0) : at + reach + 1]) - own) / max(others, 1)
+        return float(((1 - support) * own + support * mean) ** (1 - memory) * max(track.runs) ** memory)
 
 
 def link(frames: Iterable[tuple[list[Stamp], Found]], how: Linking, threshold: float) -> Iterator[Linked]:

@@ -1,28 +1,31 @@
 """Registering the frames of a moving camera to each other (T-RexNet, section 4.1.1)."""
 
+import math
+
 import cv2
 import numpy as np
 
 from doorstep.core.arrays import Array
 from doorstep.core.pictures import shrink, size_wh
 
-_PIXELS = 640 * 640
+_PIXELS = 512 * 512
 _CORNERS = 300
 _LEAST_CORNERS = 12
-_MOST_ERROR_PX = 1.0
+_MOST_ERROR_PX = 0.7
 
 
 def homography(grey: Array, onto: Array) -> Array:
     """What takes the points of `grey` to the same ground in `onto`. Without enough texture, it moves nothing."""
     own, other = shrink(grey, _PIXELS), shrink(onto, _PIXELS)
-    corners = cv2.goodFeaturesToTrack(own, _CORNERS, 0.01, max(own.shape) / 60)
+    # Weak corners, evenly spread. The strongest are on roofs, which slide against the ground.
+    corners = cv2.goodFeaturesToTrack(own, 0, 0.001, 0.8 * math.sqrt(own.size / _CORNERS))
     if corners is None or len(corners) < _LEAST_CORNERS:
         return np.eye(3)
     moved, found, _ = cv2.calcOpticalFlowPyrLK(own, other, corners, corners.copy(), winSize=(15, 15), maxLevel=4)
     followed = found.ravel() > 0
     if followed.sum() < _LEAST_CORNERS:
         return np.eye(3)
-    matrix, agree = cv2.findHomography(corners[followed], moved[followed], cv2.RANSAC, _MOST_ERROR_PX)
+    matrix, agree = cv2.findHomography(corners[followed], moved[followed], cv2.USAC_FAST, _MOST_ERROR_PX)
     if matrix is None or agree.sum() < max(_LEAST_CORNERS, len(corners) / 5):
         return np.eye(3)
     enlarge = np.diag([*np.divide(size_wh(grey), size_wh(own)), 1])

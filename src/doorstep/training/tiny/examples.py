@@ -16,6 +16,7 @@ from doorstep.evaluation.truth import read_truth
 from doorstep.pipeline.shots import rate_of, shots_of, zoomed_wh
 from doorstep.tiny.boxes import centres
 from doorstep.tiny.moments import CHANGED, moments
+from doorstep.tiny.zoom import suited_zoom
 from doorstep.training.tiny.multibox import IGNORED
 from doorstep.training.tiny.recipe import TinyRecipe
 from doorstep.video.pictures import open_pictures
@@ -56,7 +57,7 @@ def read_examples(clip: Clip, recipe: TinyRecipe) -> list[Example]:
     viewing, least_move_px = recipe.viewing, recipe.scoring.least_move_px
     truths = read_truth(clip, recipe.labels, least_move_px > 0)
     with open_pictures(clip.video) as reader:
-        zoom = viewing.zoom(reader.size_wh)
+        zoom = suited_zoom(viewing, reader.size_wh, np.vstack([each.xyxy[each.counts] for each in truths.values()]))
         kept_wh = zoomed_wh(reader.size_wh, kept := min(1, zoom * recipe.augmentation.zoom[1] / 1.25))
         pictures = (each for each in reader.pictures() if each.index + 1 in clip.frames)
         shots = list(shots_of(pictures, kept_wh, rate_of(reader, viewing, clip.rate)))

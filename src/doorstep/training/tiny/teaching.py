@@ -10,6 +10,7 @@ import numpy as np
 
 from doorstep.datasets.sequences import Clip
 from doorstep.pipeline.shots import zoomed_wh
+from doorstep.tiny.boxes import iou
 from doorstep.video.pictures import open_pictures
 
 _FRAMES = 40
@@ -17,6 +18,7 @@ _PIXELS = 800 * 500  # DETR misses small things in a smaller picture.
 _PEOPLE_AND_VEHICLES = range(1, 10)  # COCO's categories
 # What DETR doubts is marked as a crowd, and so counts neither way.
 _DOUBTFUL, _SURE = 0.3, 0.85
+_SAME_IOU = 0.5
 
 _log = logging.getLogger(__name__)
 
@@ -40,8 +42,16 @@ def _label(video: Path) -> dict[str, Any]:
         chosen = set(np.linspace(0, (reader.duration_s or 0) * reader.rate - 1, _FRAMES).astype(int).tolist())
         for picture in (each for each in reader.pictures() if each.index in chosen):
             images.append({"id": picture.index, "frame_id": picture.index + 1})
-            for category, box, score in teacher.scored(picture.bgr(zoomed_wh(reader.size_wh, zoom)), _DOUBTFUL):
-                xywh = box.scaled(1 / zoom).clipped(*reader.size_wh).xywh
-                if category in _PEOPLE_AND_VEHICLES and min(xywh[2:]) > 0:
-                    annotations.append({"image_id": picture.index, "bbox": xywh, "iscrowd": score < _SURE})
+            things = teacher.scored(picture.bgr(zoomed_wh(reader.size_wh, zoom)), _DOUBTFUL)
+            boxes = [
+                (box.scaled(1 / zoom).clipped(*reader.size_wh), score < _SURE)
+                for category, box, score in things
+                if category in _PEOPLE_AND_VEHICLES
+            ]
+            sure = np.array([box for box, doubtful in boxes if not doubtful]).reshape(-1, 4)
+            annotations += [
+                {"image_id": picture.index, "bbox": box.xywh, "iscrowd": doubtful}
+                for box, doubtful in boxes
+                if min(box.xywh[2:]) > 0 and not (doubtful and (iou(np.array([box]), sure) > _SAME_IOU).any())
+            ]
     return {"images": images, "annotations": annotations}
