@@ -1,10 +1,12 @@
 import json
+import threading
 
 import cv2
 import numpy as np
 import pytest
 from helpers import ROOT, doorstep
 from rally import ball_xy, court, rally
+from servers import Mediamtx
 
 import doorstep as package
 from doorstep.models.archive import SHIPPED
@@ -110,3 +112,15 @@ def test_the_video_is_never_overwritten(video, option):
     done = doorstep("spot", video, "--model", "ball", option, video)
     assert (done.returncode, video.read_bytes()) == (1, before)
     assert "would be overwritten" in done.stderr
+
+
+def test_a_stream_is_followed_until_it_is_stopped(video, tmp_path):
+    stop, results = threading.Event(), []
+    with Mediamtx(tmp_path) as camera:
+        camera.play(video, speed=4, loop=True)
+        for found in package.spot(camera.url(), "ball", out=tmp_path / "live.mp4", stop=stop):
+            results.append(found)
+            stop.set()
+    assert np.mean([len(each) == 1 for each in results]) > 0.9
+    with open_pictures(tmp_path / "live.mp4") as reader:
+        assert sum(1 for _ in reader.pictures()) == len(results)
