@@ -53,6 +53,10 @@ def test_the_ball_is_followed_at_any_rate_and_size(tmp_path, times_s, rate, scal
     assert_follows(package.spot(path, model="ball"), times_s, scale)
 
 
+def test_openvino_follows_the_ball_too(video):
+    assert_follows(package.spot(video, "ball", device="openvino"), TIMES_S)
+
+
 def test_a_folder_of_frames_is_a_video(tmp_path):
     for index, time_s in enumerate(TIMES_S[:20]):
         cv2.imwrite(str(tmp_path / f"{index}.jpg"), court(time_s))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import takewhile, tee
 from pathlib import Path
 
+from doorstep.core.devices import Device
 from doorstep.core.errors import DoorstepError
 from doorstep.pipeline.spotter import Spotter
 from doorstep.report.trails import with_video
@@ -26,6 +27,7 @@ def spot(
     zoom: float | None = None,
     fps: float | None = None,
     skip: bool = True,
+    device: Device = "cpu",
     stop: threading.Event | None = None,
     on_progress: Callable[[float], object] | None = None,
 ) -> Iterator[Detections]:
@@ -40,6 +42,7 @@ def spot(
         fps: The frame rate, instead of the source's. A folder's frames are otherwise taken to be as far apart as
             the ones that the model compares.
         skip: Leave out the parts of a frame where nothing changes.
+        device: What the network runs on.
         stop: Set it to end a stream. The frames that were read are still given out.
         on_progress: Called with the share of the source that is done, if its length is known.
 
@@ -49,7 +52,7 @@ def spot(
     for name, value, most in (("threshold", threshold, 1), ("zoom", zoom, 4), ("fps", fps, 10_000)):
         if value is not None and not 0 < value <= most:
             raise DoorstepError(f"{name} must be above 0 and at most {most}, not {value}")
-    loaded = SpotModel.load(Path(model), skip)
+    loaded = SpotModel.load(Path(model), skip, device)
     if threshold is not None:
         loaded = loaded.but(threshold=threshold)
     with open_pictures(source, stop) as reader:

@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from doorstep.core.devices import Device
+
 
 def spot(
     video: Annotated[str, typer.Argument(metavar="VIDEO", help="A video, a folder of frames, or a camera's URL.")],
@@ -23,6 +25,7 @@ def spot(
     ] = None,
     fps: Annotated[float | None, typer.Option(min=0.01, max=10_000, help="The frame rate of a folder.")] = None,
     skip: Annotated[bool, typer.Option(help="Leave out the parts of a frame where nothing changes.")] = True,
+    device: Annotated[Device, typer.Option(help="What the network runs on.")] = "cpu",
 ) -> None:
     """Find and track tiny moving objects."""
     import cv2
@@ -57,6 +60,7 @@ def spot(
             zoom=zoom,
             fps=fps,
             skip=skip,
+            device=device,
             stop=stop,
             on_progress=lambda done: bar.update(task, completed=done, total=1),
         ):

@@ -1,9 +1,8 @@
 """From one stack to the objects in it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from doorstep.core.arrays import Array
@@ -13,6 +12,7 @@ from doorstep.tiny.anchors import ANCHOR_STRIDE, anchor_grid, anchor_shapes, dec
 from doorstep.tiny.boxes import Found, centres, suppress
 from doorstep.tiny.heatmap import decode_centres
 from doorstep.tiny.settings import Head
+from doorstep.tiny.stacks import CHANNELS
 from doorstep.tiny.tiles import Tile, changing_regions, tiles
 
 Detect = Callable[[Array], Found]
@@ -30,17 +30,25 @@ class Detector:
     """Leave out the parts of a frame where nothing changes."""
     tile_px: int = 1024
     overlap_px: int = 128
+    batch: int = 1
+    """Tiles in one call. A GPU gains from several, and a CPU only overflows its cache."""
 
     def __call__(self, stack: Array) -> Found:
-        regions = changing_regions(stack, self.head.margin_px) if self.skip else [Box(0, 0, *size_wh(stack))]
-        parts = (tile for region in regions for tile in tiles(region, self.tile_px, self.overlap_px))
-        found = Found.joined(self._look(stack, tile) for tile in parts)
+        found = Found.joined(self._read(maps, tile) for tile, maps in self._maps(stack))
         return suppress(found.where(np.argsort(-found.scores)[:_MOST_FOUND]), _MOST_IOU)
 
-    def _look(self, stack: Array, tile: Tile) -> Found:
-        part = stack[tile.seen.slices]
-        below, right = (-length % self.head.multiple_px for length in part.shape[:2])
-        maps = self.network(cv2.copyMakeBorder(part, 0, below, 0, right, cv2.BORDER_CONSTANT)[None])[0]
+    def _maps(self, stack: Array) -> Iterator[tuple[Tile, Array]]:
+        for region in changing_regions(stack, self.head.margin_px) if self.skip else [Box(0, 0, *size_wh(stack))]:
+            parts = tiles(region, self.tile_px, self.overlap_px)
+            height, width = stack[parts[0].seen.slices].shape[:2]
+            padded = [length + -length % self.head.multiple_px for length in (height, width)]
+            for chosen in (parts[at : at + self.batch] for at in range(0, len(parts), self.batch)):
+                batch = np.zeros((len(chosen), *padded, CHANNELS), np.uint8)
+                for target, tile in zip(batch, chosen, strict=True):
+                    target[:height, :width] = stack[tile.seen.slices]
+                yield from zip(chosen, self.network(batch), strict=True)
+
+    def _read(self, maps: Array, tile: Tile) -> Found:
         if self.head.anchors is None:
             found = decode_centres(maps, LEAST_SCORE)
         else:

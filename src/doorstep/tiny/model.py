@@ -6,13 +6,15 @@ from typing import Literal
 
 from pydantic import Field
 
+from doorstep.core.devices import Device
 from doorstep.core.errors import ModelError, describe
 from doorstep.models.archive import SHIPPED, BaseCard, read_model
-from doorstep.models.runtime import Network
+from doorstep.models.runtime import DeviceError, Network
 from doorstep.tiny.detector import Detect, Detector
 from doorstep.tiny.settings import Head, Linking, Scoring, Viewing
 
 NAMES = ("ball", "street", "aerial")
+_GPU_BATCH = 10  # the paper's
 
 
 class SpotCard(BaseCard):
@@ -34,13 +36,16 @@ class SpotModel:
     detect: Detect
 
     @classmethod
-    def load(cls, name_or_path: str | Path, skip: bool = True) -> "SpotModel":
+    def load(cls, name_or_path: str | Path, skip: bool = True, device: Device = "cpu") -> "SpotModel":
         path = model_path(name_or_path)
         card, graphs = read_model(path, SpotCard)
         try:
-            return cls(card, Detector(Network(graphs["detector"]), card.head, skip))
+            network = Network(graphs["detector"], device)
+        except (DeviceError, ModuleNotFoundError):
+            raise
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise ModelError(f"{path}: holds a network that can't be run: {describe(error)}") from error
+        return cls(card, Detector(network, card.head, skip, batch=_GPU_BATCH if device in ("cuda", "tensorrt") else 1))
 
     def but(self, **settings: object) -> "SpotModel":
         """The same network, with some of its card changed."""

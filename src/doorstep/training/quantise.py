@@ -14,6 +14,8 @@ from onnxruntime.quantization import QuantFormat, QuantType, quantize_static
 
 from doorstep.core.arrays import Array
 
+_QUANTISED = ("Conv", "Add", "Clip", "Concat", "Gather", "Reshape", "Resize", "Split", "Transpose", "Unsqueeze")
+
 
 class _Calibration:
     def __init__(self, name: str, inputs: Iterable[Array]) -> None:
@@ -23,8 +25,11 @@ class _Calibration:
         return next(self._feeds, None)
 
 
-def quantise(graph: bytes, inputs: Iterable[Array]) -> bytes:
-    """Weights have a scale for each channel. Activations get the range that they take on `inputs`."""
+def quantise(graph: bytes, inputs: Iterable[Array], qdq: bool = False) -> bytes:
+    """Weights have a scale for each channel. Activations get the range that they take on `inputs`.
+
+    `qdq` keeps the float operators, between quantise and dequantise nodes that each runtime fuses in its own way.
+    """
     model = onnx.load_from_string(graph)
     logging.getLogger().addFilter(lambda record: "pre-processing" not in record.getMessage())  # The exporter did it.
     with tempfile.TemporaryDirectory() as folder:
@@ -32,8 +37,8 @@ def quantise(graph: bytes, inputs: Iterable[Array]) -> bytes:
             model,
             path := Path(folder, "model.onnx"),
             _Calibration(model.graph.input[0].name, inputs),
-            quant_format=QuantFormat.QOperator,
-            op_types_to_quantize=["Conv", "Add", "Clip", "Concat", "Resize", "Split", "Transpose", "Unsqueeze"],
+            quant_format=QuantFormat.QDQ if qdq else QuantFormat.QOperator,
+            op_types_to_quantize=list(_QUANTISED),
             # The pictures come as integers already, and the logits keep their full range.
             nodes_to_exclude=[model.graph.node[0].name, model.graph.node[-1].name],
             per_channel=True,

@@ -72,7 +72,7 @@ def graph_of(run: TinyRun, int8: bool) -> bytes:
     if not int8:
         return graph
     stacks, _ = run.cropper(run.clips()[1], run.recipe.seed).batch(_CALIBRATION_CROPS)
-    return quantise(graph, stacks[:, None])
+    return quantise(graph, stacks[:, None], qdq=True)
 
 
 def export(run: TinyRun, path: Path, int8: bool) -> SpotCard:

@@ -61,8 +61,6 @@ class Training(Schedule):
     crop_px: int = Field(128, ge=64, multiple_of=32)
     optimiser: Literal["adamw", "rmsprop"] = "adamw"
     """`rmsprop` is the paper's, at a constant rate."""
-    compile: bool = False
-    """Use torch.compile, which needs a C++ compiler."""
 
 
 class TinyRecipe(Section):

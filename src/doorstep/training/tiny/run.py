@@ -87,7 +87,6 @@ class TinyRun:
         torch.manual_seed(recipe.seed)
         network = build_network(recipe, recipe.classes)
         on_device(network, device)
-        forward = torch.compile(network) if schedule.compile else network
         bfloat16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
         def losses(steps: range) -> Iterator[Tensor]:
@@ -97,7 +96,7 @@ class TinyRun:
             for _ in steps:
                 stacks, labels = cropper.batch(max(2, schedule.batch // processes.count()))
                 with mixed_precision(device, on_cpu=bfloat16):
-                    maps = forward(torch.from_numpy(stacks).to(device).permute(0, 3, 1, 2))
+                    maps = network(torch.from_numpy(stacks).to(device).permute(0, 3, 1, 2))
                 each = network.losses(maps.float(), labels)
                 cropper.learn(each.detach().cpu().numpy())
                 yield each.sum()
