@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -25,7 +24,9 @@ from doorstep.tiny.moments import moments
 from doorstep.tiny.settings import Anchors, Viewing
 from doorstep.tiny.stacks import CHANNELS, stack
 from doorstep.tiny.tiles import tiles
+from doorstep.training.loop import on_device
 from doorstep.training.tiny.trexnet import TRexNet
+from doorstep.video.picture import Picture
 from doorstep.video.pictures import open_pictures
 
 Network = Callable[[Array], object]
@@ -34,19 +35,17 @@ _TILE_PX, _OVERLAP_PX = 512, 16
 _PEER_PIXELS = 4_000_000
 
 
-class _Eager(NamedTuple):
-    network: TRexNet
-
-    @torch.inference_mode()
-    def __call__(self, stacks: Array) -> object:
-        return self.network(torch.from_numpy(stacks).permute(0, 3, 1, 2).float())
+def _eager() -> Network:
+    """Weights don't change a network's speed. It gets PyTorch's faster layout, with the channels last."""
+    network = TRexNet(1, Anchors(side_px=60)).eval()
+    on_device(network, torch.device("cpu"))
+    return torch.inference_mode()(lambda stacks: network(torch.from_numpy(stacks).permute(0, 3, 1, 2).float()))
 
 
 def bench_spot() -> None:
     cv2.setNumThreads(1)
     torch.set_num_threads(1)
-    # Weights don't change a network's speed. Channels-last is PyTorch's faster layout on a CPU.
-    peer = _Eager(TRexNet(1, Anchors(side_px=60)).eval().to(memory_format=torch.channels_last))  # type: ignore[call-overload]
+    peer = _eager()
     peer(np.zeros((1, 64, 64, CHANNELS), np.uint8))
     with tempfile.TemporaryDirectory() as folder:
         rows = [_row(case, peer) for case in cases(Path(folder))]
@@ -93,7 +92,8 @@ def _ms_each(run: Callable[[], Iterator[object]]) -> float:
 
 def _run_peer(video: Path, viewing: Viewing, peer: Network, peer_wh: tuple[int, int]) -> Iterator[object]:
     with open_pictures(video) as reader:
-        pictures = islice(reader.pictures(), max(3, _PEER_PIXELS // (peer_wh[0] * peer_wh[1])))
+        every: Iterator[Picture] = reader.pictures()
+        pictures = islice(every, max(3, _PEER_PIXELS // (peer_wh[0] * peer_wh[1])))
         for moment in moments(shots_of(pictures, peer_wh, None), viewing.gap_s, 0, viewing.register_frames):
             whole = stack(*moment.pictures)
             side = _TILE_PX if viewing.register_frames else max(peer_wh)

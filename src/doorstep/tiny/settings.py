@@ -33,7 +33,7 @@ class Viewing(Section):
 
 class Anchors(Section):
     side_px: PositiveFloat
-    aspects: tuple[PositiveFloat, ...] = Field((1,), min_length=1)
+    aspects: tuple[PositiveFloat, ...] = Field(default=(1,), min_length=1)
     """Height over width."""
 
 
