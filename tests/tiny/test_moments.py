@@ -35,8 +35,9 @@ def test_neighbours_are_chosen_by_time(rate, apart):
     assert found[-1] == [59 - apart, 59, 59 - 2 * apart]
 
 
-def test_a_repeated_frame_is_never_a_neighbour():
-    found = list(moments(shots([0, 1, 2, 2, 3, 4], 30), 0.04, 0, False))
+@pytest.mark.parametrize("rate", [2, 30])
+def test_a_repeated_frame_is_never_a_neighbour(rate):
+    found = list(moments(shots([0, 1, 2, 2, 3, 4], rate), 1 / rate, 0, False))
     assert places(found[2]) == [1, 2, 3]
     assert [stamp.frame for stamp in found[2].shot.stamps] == [3, 4]
 

@@ -1,5 +1,6 @@
 """`doorstep.spot()`."""
 
+import math
 import os
 import threading
 from collections.abc import Callable, Iterator
@@ -12,6 +13,7 @@ from doorstep.pipeline.spotter import Spotter
 from doorstep.report.trails import with_video
 from doorstep.tiny.detections import Detections
 from doorstep.tiny.model import SpotModel
+from doorstep.tiny.zoom import MOST_PIXELS
 from doorstep.video.picture import Picture
 from doorstep.video.pictures import open_pictures
 
@@ -56,6 +58,8 @@ def spot(
     if threshold is not None:
         loaded = loaded.but(threshold=threshold)
     with open_pictures(source, stop) as reader:
+        if zoom and zoom > 1 and zoom**2 * math.prod(reader.size_wh) > MOST_PIXELS:
+            raise DoorstepError(f"{reader.name}: a zoom of {zoom:g} would pass the limit of 4096x4096 pixels")
         spotter = Spotter.of(loaded, reader, fps, zoom)
         pictures: Iterator[Picture] = takewhile(lambda _: not (stop and stop.is_set()), reader.pictures())
         if out is None:

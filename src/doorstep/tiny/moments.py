@@ -81,7 +81,8 @@ def _distinct(shots: Iterable[Shot]) -> Iterator[Shot]:
     for shot in shots:
         if held is not None:
             changed = _changed_pixels(shot.grey, held.grey)
-            if changed <= _REPEAT_SHARE * usual and shot.time_s - held.time_s < _LONGEST_REPEAT_S:
+            brief = len(held.stamps) == 1 or shot.time_s - held.time_s < _LONGEST_REPEAT_S
+            if brief and changed <= _REPEAT_SHARE * usual:
                 held.stamps += shot.stamps
                 continue
             # One cut or flash must not make the frames after it look like repeats.

@@ -9,7 +9,7 @@ from doorstep.core.arrays import Array
 from doorstep.tiny.boxes import Found, sizes
 from doorstep.tiny.settings import Viewing
 
-_MOST_PIXELS = 4096 * 4096
+MOST_PIXELS = 4096 * 4096
 _MOST_ZOOM = 3
 _OTHER_ZOOMS = (0.4, 2, 4)
 _INSIDE = 1.3
@@ -47,4 +47,4 @@ def choose_zoom(viewing: Viewing, size_wh: tuple[int, int], look: Callable[[floa
 
 
 def most_zoom(size_wh: tuple[int, int]) -> float:
-    return min(_MOST_ZOOM, math.sqrt(_MOST_PIXELS / math.prod(size_wh)))
+    return min(_MOST_ZOOM, math.sqrt(MOST_PIXELS / math.prod(size_wh)))
