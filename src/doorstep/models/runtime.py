@@ -73,9 +73,11 @@ def _on_openvino(graph: bytes) -> Callable[[Array], Array]:
     sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
     import openvino
 
+    from doorstep.models.qdq import spelled_out
+
     core = openvino.Core()
     compiled = core.compile_model(
-        core.read_model(graph), "CPU", {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False}
+        core.read_model(spelled_out(graph)), "CPU", {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False}
     )
     idle: SimpleQueue[Any] = SimpleQueue()
     has_run = threading.Event()
