@@ -3,6 +3,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from doorstep.cli.scan import RayOption
+
 
 def synth(
     out: Annotated[Path, typer.Argument(metavar="DIR", file_okay=False, help="Gets the videos and manifest.csv.")],
@@ -19,6 +21,7 @@ def synth(
             exists=True, dir_okay=False, help="A run's outlines.json, to cut real parcels and people out of the photos."
         ),
     ] = None,
+    ray: RayOption = None,
 ) -> None:
     """Render labelled doorstep videos, from the assets in DOORSTEP_DATA or from shapes made in code."""
     from doorstep.datasets.root import data_root
@@ -27,5 +30,6 @@ def synth(
 
     if story and story not in STORIES:
         raise typer.BadParameter(f"choose from {', '.join(STORIES)}", param_hint="--story")
-    videos = SceneSet(out, data_root(), split, outlines, fps, story).render(range(seed, seed + count))
+    scenes = SceneSet(out.absolute(), data_root().absolute(), split, outlines and outlines.absolute(), fps, story)
+    videos = scenes.render(range(seed, seed + count), ray)
     print(f"{out / 'manifest.csv'}: {len(videos)} scenes, {sum(len(each.events) for each in videos)} events")

@@ -13,18 +13,12 @@ _MARK = '<meta name="generator" content="Doorstep">'
 
 class Page:
     def __init__(self, folder: Path) -> None:
-        self.folder, self.path = folder, folder / "index.html"
-        self._events: list[Event] = []
+        self.path = folder / "index.html"
         folder.mkdir(parents=True, exist_ok=True)
         if self.path.exists() and _MARK.encode() not in self.path.read_bytes():
             raise DoorstepError(f"{self.path}: exists, and Doorstep didn't write it; choose another folder")
 
-    def add(self, events: list[Event]) -> None:
-        self._events += events
-
-    def write(self, failures: list[VideoError]) -> None:
+    def write(self, events: list[Event], failures: list[VideoError]) -> None:
         templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
-        page = templates.get_template("page.html").render(
-            events=self._events, failures=failures, words=words, media=media
-        )
+        page = templates.get_template("page.html").render(events=events, failures=failures, words=words, media=media)
         self.path.write_text(page, encoding="utf-8", errors="replace")

@@ -26,9 +26,9 @@ class SceneSet:
     rate: int = FRAMES_PER_S
     story: str | None = None
 
-    def render(self, seeds: range) -> list[LabelledVideo]:
+    def render(self, seeds: range, ray: str | None = None) -> list[LabelledVideo]:
         self.folder.mkdir(parents=True, exist_ok=True)
-        videos = list(map_on_cores(self.scene, seeds, f"Rendering {self.split} scenes"))
+        videos = list(map_on_cores(self.scene, seeds, f"Rendering {self.split} scenes", ray))
         write_manifest(self.folder / "manifest.csv", videos)
         return videos
 

@@ -6,7 +6,7 @@ import time
 from collections import deque
 from collections.abc import Generator, Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -59,7 +59,8 @@ class _Demuxer:
         del first
         if from_s and track.stamped and self._format in _SEEKABLE:
             self._container.seek(start + round(from_s / tick_s), stream=self._stream)
-            opening = [next(stored := self._stored())]
+            if not (opening := list(islice(stored := self._stored(), 1))):
+                return
             origin_s -= ((opening[0][0].pts or 0) - start) * tick_s
         # These streams have no timestamps, and FFmpeg makes up a rate.
         by_arrival = self._live and self._format in ("mpjpeg", "mjpeg")

@@ -26,7 +26,7 @@ class VideoReader(AbstractContextManager["VideoReader"]):
         source: A file or, as a string, a URL or a USB camera.
         name: For errors and events. By default the path, or the URL without its login and path.
         stop: Ends a live source early.
-        from_s: Lets a file begin at a key frame before this time, where its index allows.
+        from_s: Begins a file at the last key frame before this time.
     """
 
     def __init__(
@@ -40,6 +40,7 @@ class VideoReader(AbstractContextManager["VideoReader"]):
         self.live = is_live(source)
         self.path = None if self.live else Path(source)
         self.name = name or public_name(os.fspath(source))
+        self._from_s = from_s
         self._stop = stop or threading.Event()
         items = demux(self.path or str(source), timeout_s, from_s)
         self._items = read_ahead(items, self._stop) if self.live else items
@@ -64,7 +65,15 @@ class VideoReader(AbstractContextManager["VideoReader"]):
 
     def packets(self) -> Iterator[Packet]:
         """Damage, or the loss of a camera, is raised after the last good one."""
+        passed: list[Packet] = []
         while (self.live or not self._stop.is_set()) and isinstance(packet := self._next(), Packet):
+            if self._from_s and packet.time_s + packet.skipped_s < self._from_s:
+                passed = [] if packet.key else passed
+                passed.append(packet)
+                continue
+            self._from_s = 0
+            yield from passed
+            passed.clear()
             yield packet
 
     def pictures(self) -> Iterator[DecodedPicture]:

@@ -1,0 +1,100 @@
+"""A camera's recording of any length, joined from a few encoded stretches of one rendered door."""
+
+import shutil
+import subprocess
+import sys
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from doorstep.core.errors import DoorstepError
+
+RATE = 15
+_VISIT_S, _IDLE_S = 15, 10
+_CAMERA = "scale=1280:960,setsar=1,noise=alls=6:allf=t"
+_ENCODING = "-c:v libx264 -preset veryfast -bf 0 -g 30 -sc_threshold 0 -b:v 1500k -maxrate 2000k -bufsize 3000k"
+DESCRIPTION = "rendered, 1280x960 at 15 fps with sensor noise, H.264 at 1.5 Mb/s, a key frame every 2 s"
+
+
+class Recording(NamedTuple):
+    video: Path
+    seconds: float
+    visits: int
+    visited_s: float
+
+
+def ffmpeg(*arguments: object) -> list[str]:
+    if not shutil.which("ffmpeg"):
+        raise DoorstepError("this benchmark needs the program ffmpeg")
+    return ["ffmpeg", "-v", "error", "-nostdin", "-y", *map(str, arguments)]
+
+
+def record(folder: Path, seconds: float, visited_share: float | None) -> Recording:
+    """Deliveries and pickups by turns: in that share of the time or, with no share, four a minute."""
+    visit_s = _encode_stretches(folder)
+    visits = int(seconds // _VISIT_S) if visited_share is None else max(1, round(visited_share * seconds / visit_s))
+    idle = 0 if visited_share is None else round((seconds - visits * _VISIT_S) / _IDLE_S)
+    names = []
+    for index, pause in enumerate(np.array_split(range(idle), visits + 1)):
+        names += [("empty", "waiting")[index % 2]] * len(pause) + [("delivery", "pickup")[index % 2]] * (index < visits)
+    video = folder / f"{visits}-visits-in-{seconds:.0f}-s.mp4"
+    if not video.exists():
+        (playlist := folder / "stretches.txt").write_text("".join(f"file {name}.mp4\n" for name in names))
+        _make(video, "-f", "concat", "-i", playlist, "-c", "copy")
+    return Recording(video, visits * _VISIT_S + idle * _IDLE_S, visits, visits * visit_s)
+
+
+def _encode_stretches(folder: Path) -> float:
+    """Returns how long the visitor is in view."""
+    note = folder / "visit-seconds.txt"
+    if not note.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        print(f"Rendering the benchmark's footage into {folder}, once", file=sys.stderr)
+        visit_s = _render_visit(scene := folder / "scene.mp4")
+        hold = "tpad=stop_mode=clone:stop=-1"
+        for name, order, seconds in (
+            ("delivery", hold, _VISIT_S),
+            ("pickup", f"reverse,{hold}", _VISIT_S),
+            ("empty", f"trim=end_frame=1,{hold}", _IDLE_S),
+            ("waiting", f"reverse,trim=end_frame=1,{hold}", _IDLE_S),
+        ):
+            filters = f"{order},{_CAMERA}"
+            _make(folder / f"{name}.mp4", "-i", scene, "-vf", filters, "-frames:v", seconds * RATE, *_ENCODING.split())
+        note.write_text(str(visit_s))
+    return float(note.read_text())
+
+
+def _render_visit(path: Path) -> float:
+    """The first test scene by day whose parcel is in view, and that starts and ends with nobody there."""
+    from doorstep.datasets.root import data_root
+    from doorstep.synth.items import MOVER, PERSON
+    from doorstep.synth.library import Library
+    from doorstep.synth.renderer import Renderer
+    from doorstep.synth.scenes import Truth, render_scene
+
+    renderer, library = Renderer(), Library(data_root(), "test", None)
+    for seed in count():
+        for rate in (2, RATE):  # Most are turned down, so look at few frames first.
+            notes = render_scene(renderer, library, seed, path, rate, "delivery").notes
+            codes = Truth.load(path).codes
+            seen = np.isin(codes, (PERSON, MOVER)).any(axis=(1, 2))
+            suits = notes["parcel"] == "in view" and notes["night"] == "no" and codes.shape[2] > codes.shape[1]
+            if (
+                not suits
+                or seen[0]
+                or seen[-1]
+                or np.ptp(np.flatnonzero(seen)) / rate > _VISIT_S - 4
+                or len(seen) / rate > _VISIT_S
+            ):
+                break
+        else:
+            return float(seen.sum() / RATE)
+    raise AssertionError
+
+
+def _make(video: Path, *arguments: object) -> None:
+    unfinished = video.with_suffix(".part")
+    subprocess.run(ffmpeg(*arguments, "-f", "mp4", f"file:{unfinished}"), check=True)
+    unfinished.replace(video)
