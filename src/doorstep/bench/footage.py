@@ -13,6 +13,7 @@ from doorstep.core.errors import DoorstepError
 
 RATE = 15
 _VISIT_S, _IDLE_S = 15, 10
+_IDLE = ("empty", "waiting")
 _CAMERA = "scale=1280:960,setsar=1,noise=alls=6:allf=t"
 _ENCODING = "-c:v libx264 -preset veryfast -bf 0 -g 30 -sc_threshold 0 -b:v 1500k -maxrate 2000k -bufsize 3000k"
 DESCRIPTION = "rendered, 1280x960 at 15 fps with sensor noise, H.264 at 1.5 Mb/s, a key frame every 2 s"
@@ -21,7 +22,7 @@ DESCRIPTION = "rendered, 1280x960 at 15 fps with sensor noise, H.264 at 1.5 Mb/s
 class Recording(NamedTuple):
     video: Path
     seconds: float
-    visits: int
+    visit_starts_s: list[float]
     visited_s: float
 
 
@@ -38,12 +39,14 @@ def record(folder: Path, seconds: float, visited_share: float | None) -> Recordi
     idle = 0 if visited_share is None else round((seconds - visits * _VISIT_S) / _IDLE_S)
     names = []
     for index, pause in enumerate(np.array_split(range(idle), visits + 1)):
-        names += [("empty", "waiting")[index % 2]] * len(pause) + [("delivery", "pickup")[index % 2]] * (index < visits)
+        names += [_IDLE[index % 2]] * len(pause) + [("delivery", "pickup")[index % 2]] * (index < visits)
     video = folder / f"{visits}-visits-in-{seconds:.0f}-s.mp4"
     if not video.exists():
         (playlist := folder / "stretches.txt").write_text("".join(f"file {name}.mp4\n" for name in names))
         _make(video, "-f", "concat", "-i", playlist, "-c", "copy")
-    return Recording(video, visits * _VISIT_S + idle * _IDLE_S, visits, visits * visit_s)
+    times = np.cumsum([0, *(_IDLE_S if name in _IDLE else _VISIT_S for name in names)]).tolist()
+    starts = [time_s for time_s, name in zip(times, names, strict=False) if name not in _IDLE]
+    return Recording(video, times[-1], starts, visits * visit_s)
 
 
 def _encode_stretches(folder: Path) -> float:
@@ -67,7 +70,10 @@ def _encode_stretches(folder: Path) -> float:
 
 
 def _render_visit(path: Path) -> float:
-    """The first test scene by day whose parcel is in view, and that starts and ends with nobody there."""
+    """The first test scene by day whose parcel is in view, and that starts and ends with nobody there.
+
+    Its visit lasts about ten seconds, as those in the real doorbell clips do.
+    """
     from doorstep.datasets.root import data_root
     from doorstep.synth.items import MOVER, PERSON
     from doorstep.synth.library import Library
@@ -79,18 +85,12 @@ def _render_visit(path: Path) -> float:
         for rate in (2, RATE):  # Most are turned down, so look at few frames first.
             notes = render_scene(renderer, library, seed, path, rate, "delivery").notes
             codes = Truth.load(path).codes
-            seen = np.isin(codes, (PERSON, MOVER)).any(axis=(1, 2))
+            seen = [bool(np.isin(frame, (PERSON, MOVER)).any()) for frame in codes]
             suits = notes["parcel"] == "in view" and notes["night"] == "no" and codes.shape[2] > codes.shape[1]
-            if (
-                not suits
-                or seen[0]
-                or seen[-1]
-                or np.ptp(np.flatnonzero(seen)) / rate > _VISIT_S - 4
-                or len(seen) / rate > _VISIT_S
-            ):
+            if not suits or seen[0] or seen[-1] or not 8 <= sum(seen) / rate <= 11 or len(seen) / rate > _VISIT_S:
                 break
         else:
-            return float(seen.sum() / RATE)
+            return sum(seen) / RATE
     raise AssertionError
 
 

@@ -1,5 +1,6 @@
 """Spreading work over the cores, or over a Ray cluster."""
 
+import logging
 import multiprocessing
 import os
 import socket
@@ -97,5 +98,5 @@ def _cluster(address: str) -> Iterator[Any]:
     if ray.is_initialized():
         yield ray
         return
-    with ray.init(address, logging_level="error", log_to_driver=False):
+    with ray.init(address, logging_level=logging.ERROR, log_to_driver=False):
         yield ray

@@ -9,9 +9,9 @@ def spelled_out(graph: bytes) -> bytes:
     constants = {each.name: each for each in model.graph.initializer}
     nodes: list[onnx.NodeProto] = []
 
-    def add(operator: str, *inputs: str, **attributes: int) -> str:
-        nodes.append(helper.make_node(operator, inputs, [f"spelled-out-{len(nodes)}"], None, None, None, **attributes))
-        return nodes[-1].output[0]
+    def add(operator: str, *inputs: str, axis: int | None = None) -> str:
+        nodes.append(helper.make_node(operator, inputs, [name := f"spelled-out-{len(nodes)}"], axis=axis))
+        return name
 
     for node in model.graph.node:
         operator, inputs = node.op_type.removeprefix("QLinear"), list(node.input)

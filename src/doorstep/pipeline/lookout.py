@@ -29,7 +29,7 @@ class Lookout:
         self._cutter: VisitCutter | None = None
         self._lead: deque[Frame] = deque()
         self._stirred_s = self._active_s = -math.inf
-        self.thumbnail: Image | None = None
+        self._thumbnail: Image | None = None
 
     @property
     def open_since_s(self) -> float | None:
@@ -45,11 +45,13 @@ class Lookout:
 
     def update(self, frame: Frame, view: View) -> list[Footage]:
         """Take the next frame. Returns the visits that it ends."""
-        lead, previous, now_s = self._lead, self.thumbnail, frame.time_s
-        self.thumbnail = shrink(frame.image, THUMBNAIL_PIXELS)
-        stirred = self.open_since_s is not None or (
-            previous is not None and stirs(excess(self.thumbnail, previous), view)
-        )
+        if self._cutter and self.open_since_s is not None:
+            self._lead, self._thumbnail = deque([frame]), None
+            self._stirred_s = self._active_s = frame.time_s
+            return self._cutter.update(frame)
+        lead, previous, now_s = self._lead, self._thumbnail, frame.time_s
+        self._thumbnail = shrink(frame.image, THUMBNAIL_PIXELS)
+        stirred = previous is not None and stirs(excess(self._thumbnail, previous), view)
         # One stir alone is a clock's tick, or the fresh noise of a key frame.
         again = stirred and (now_s - self._stirred_s <= _AGAIN_S or self._stirred_s == lead[-1].time_s)
         lead.append(frame)
@@ -61,13 +63,13 @@ class Lookout:
         self._active_s = now_s if again else self._active_s
         while len(lead) > 2 and lead[0].time_s < now_s - LEAD_S - _AGAIN_S:
             lead.popleft()
-        if now_s - self._active_s > _SETTLE_S and self.open_since_s is None:
+        if now_s - self._active_s > _SETTLE_S:
             self._cutter = None
         return [footage for each in fresh for footage in self._cutter.update(each)] if self._cutter else []
 
     def flush(self) -> list[Footage]:
         """End the open visits, and forget all frames: those that follow, if any, won't join on."""
         ended = self._cutter.flush() if self._cutter else []
-        self._cutter = self.thumbnail = None
+        self._cutter = self._thumbnail = None
         self._lead.clear()
         return ended

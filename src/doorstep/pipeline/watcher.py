@@ -130,7 +130,7 @@ class _Run:
             if gate.asleep:
                 self._woke_s, self._visited = packet.time_s, False
             yield from self._analyse(gate.feed(packet))
-        if gate.asleep and not gate.joins_on and lookout.thumbnail is not None:
+        if gate.asleep and not gate.joins_on:
             lookout.flush()
         idle = lookout.open_since_s is None and self._marks and self._marks[-1][0] >= self._woke_s + _LEAST_AWAKE_S
         if idle and self._watcher.gate and gate.can_sleep and self._latest:

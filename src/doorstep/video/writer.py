@@ -26,12 +26,14 @@ class VideoWriter(AbstractContextManager["VideoWriter"]):
         self._stream.codec_context.time_base = _TIME_BASE
         self._stream.codec_context.thread_count = 1
         self._start_s: float | None = None
+        self._stamp = -1
 
     def write(self, frame: Frame) -> None:
         if self._start_s is None:
             self._start_s = frame.time_s
         picture = av.VideoFrame.from_ndarray(np.ascontiguousarray(frame.image), format="bgr24")
-        picture.pts, picture.time_base = round((frame.time_s - self._start_s) / _TIME_BASE), _TIME_BASE
+        self._stamp = max(self._stamp + 1, round((frame.time_s - self._start_s) / _TIME_BASE))
+        picture.pts, picture.time_base = self._stamp, _TIME_BASE
         self._container.mux(self._stream.encode(picture))
 
     def __exit__(self, *_: object) -> None:

@@ -1,0 +1,111 @@
+"""`watch` over RTSP, with its store, clips, page and a webhook. mediamtx stands in for the cameras."""
+
+import json
+import shlex
+import shutil
+import socket
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from doorstep.bench.footage import DESCRIPTION, Recording, ffmpeg
+from doorstep.bench.measuring import DOORSTEP, Cost, measure_command
+from doorstep.bench.peers import Row, decoding, print_rows
+from doorstep.core.errors import DoorstepError
+from doorstep.core.events import ALERTS
+
+_WINDOW_S = 90
+
+
+def bench_watch(recording: Recording, cameras: int, speed: float, peer_s: float | None) -> None:
+    """One camera plays the whole recording. Several play 90 s each, with one visit, each at another time."""
+    if not shutil.which("mediamtx"):
+        raise DoorstepError("this benchmark needs the program mediamtx")
+    video, first_s = recording.video.absolute(), recording.visit_starts_s[0]
+    windows, visits = [(0.0, recording.seconds)], len(recording.visit_starts_s)
+    if cameras > 1:
+        leads = (10 + 2 * round((_WINDOW_S - 30) / 2 * index / cameras) for index in range(cameras))
+        windows, visits = [(max(0, first_s - lead_s), _WINDOW_S) for lead_s in leads], cameras
+    cost, alerts = _watch(video, windows, speed)
+    note = f"{alerts} alerts for {visits} visits, played at {speed:g} times real time"
+    rows = [Row(f"doorstep watch, {cameras}", sum(seconds for _, seconds in windows), cost, note)]
+    if cameras > 1:
+        one, alerts = _watch(video, windows[:1], speed)
+        more_mb = ((cost.peak_mb or 0) - (one.peak_mb or 0)) / (cameras - 1)
+        rows.append(
+            Row("doorstep watch, 1", _WINDOW_S, one, f"{alerts} alert; each further camera took {more_mb:.0f} MB")
+        )
+    print_rows(DESCRIPTION, [*rows, decoding(video, min(recording.seconds, peer_s or recording.seconds))])
+
+
+def _watch(video: Path, windows: list[tuple[float, float]], speed: float) -> tuple[Cost, int]:
+    with tempfile.TemporaryDirectory() as name, _webhook() as (url, alerts):
+        folder, port = Path(name), _free_port()
+        paths = {}
+        for index, (start_s, seconds) in enumerate(windows):
+            source = ("-readrate", speed, "-ss", start_s, "-t", seconds, "-i", video, "-c", "copy")
+            play = ffmpeg(*source, "-f", "rtsp", "-rtsp_transport", "tcp", f"rtsp://127.0.0.1:{port}/c{index}")
+            # Each plays once, from when Doorstep connects.
+            script = f"mkdir begun{index} && {shlex.join(play)}; touch ended{index}"
+            paths[f"c{index}"] = {"runOnDemand": shlex.join(["sh", "-c", script]), "runOnDemandStartTimeout": "60s"}
+        server = dict.fromkeys(("rtmp", "hls", "webrtc", "srt"), False) | {
+            "rtspAddress": f"127.0.0.1:{port}",
+            "rtspTransports": ["tcp"],
+            "writeQueueSize": 16384,
+            "paths": paths,
+        }
+        config = {
+            "cameras": {path: {"url": f"rtsp://127.0.0.1:{port}/{path}"} for path in paths},
+            "webhooks": [{"url": url}],
+            "web": {"port": _free_port()},
+            "data_dir": "data",
+        }
+        (folder / "mediamtx.yml").write_text(json.dumps(server))
+        (folder / "doorstep.yaml").write_text(json.dumps(config))
+
+        def until_played() -> None:
+            deadline = time.monotonic() + 120 + 2 * windows[0][1] / speed
+            while len(list(folder.glob("ended*"))) < len(windows):
+                if time.monotonic() > deadline:
+                    raise DoorstepError("the cameras were not read to their ends")
+                time.sleep(0.5)
+            time.sleep(2)
+
+        with subprocess.Popen(
+            ["mediamtx"], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        ) as mediamtx:
+            try:
+                cost = measure_command([*DOORSTEP, "watch", folder / "doorstep.yaml"], until_played)
+            finally:
+                mediamtx.terminate()
+        return cost, len(alerts)
+
+
+@contextmanager
+def _webhook() -> Iterator[tuple[str, set[str]]]:
+    alerts: set[str] = set()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self) -> None:
+            event = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            if event["label"] in ALERTS:
+                alerts.add(event["id"])
+            self.send_response_only(204)
+            self.end_headers()
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/", alerts
+        finally:
+            server.shutdown()
+
+
+def _free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
