@@ -29,9 +29,7 @@ def bench_classifier(rounds: int = 7) -> None:
         (name, f"{cost.cpu_s * 1000:.1f}", f"{cost.wall_s * 1000:.1f}", f"{costs[0].cpu_s / cost.cpu_s:.1f}")
         for name, cost in zip(calls, costs, strict=True)
     ]
-    notes = [
-        f"One thread, {torch.backends.cpu.get_cpu_capability()}. PyTorch gets 3 channels, as in the paper, and Doorstep 5."
-    ]
+    notes = [f"One thread, {torch.backends.cpu.get_cpu_capability()}. PyTorch gets 3 channels, and Doorstep 5."]
     print_table("One clip of 16 frames of 112x112", ("", "CPU ms", "wall ms", "times as fast"), rows, notes)
 
 

@@ -3,7 +3,6 @@
 import shutil
 import subprocess
 import sys
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ import numpy as np
 from doorstep.core.errors import DoorstepError
 
 RATE = 15
-_VISIT_S, _IDLE_S = 15, 10
+_IN_VIEW_S, _VISIT_S, _IDLE_S = 9, 15, 10
 _IDLE = ("empty", "waiting")
 _CAMERA = "scale=1280:960,setsar=1,noise=alls=6:allf=t"
 _ENCODING = "-c:v libx264 -preset veryfast -bf 0 -g 30 -sc_threshold 0 -b:v 1500k -maxrate 2000k -bufsize 3000k"
@@ -63,7 +62,7 @@ def _encode_stretches(folder: Path) -> float:
             ("empty", f"trim=end_frame=1,{hold}", _IDLE_S),
             ("waiting", f"reverse,trim=end_frame=1,{hold}", _IDLE_S),
         ):
-            filters = f"{order},{_CAMERA}"
+            filters = f"setpts=N/{RATE}/TB,fps={RATE},{order},{_CAMERA}"
             _make(folder / f"{name}.mp4", "-i", scene, "-vf", filters, "-frames:v", seconds * RATE, *_ENCODING.split())
         note.write_text(str(visit_s))
     return float(note.read_text())
@@ -72,7 +71,7 @@ def _encode_stretches(folder: Path) -> float:
 def _render_visit(path: Path) -> float:
     """The first test scene by day whose parcel is in view, and that starts and ends with nobody there.
 
-    Its visit lasts about ten seconds, as those in the real doorbell clips do.
+    It is slowed or hurried to nine seconds, about as long as visits in the real doorbell clips last.
     """
     from doorstep.datasets.root import data_root
     from doorstep.synth.items import MOVER, PERSON
@@ -81,17 +80,23 @@ def _render_visit(path: Path) -> float:
     from doorstep.synth.scenes import Truth, render_scene
 
     renderer, library = Renderer(), Library(data_root(), "test", None)
-    for seed in count():
-        for rate in (2, RATE):  # Most are turned down, so look at few frames first.
-            notes = render_scene(renderer, library, seed, path, rate, "delivery").notes
-            codes = Truth.load(path).codes
-            seen = [bool(np.isin(frame, (PERSON, MOVER)).any()) for frame in codes]
-            suits = notes["parcel"] == "in view" and notes["night"] == "no" and codes.shape[2] > codes.shape[1]
-            if not suits or seen[0] or seen[-1] or not 8 <= sum(seen) / rate <= 11 or len(seen) / rate > _VISIT_S:
-                break
-        else:
-            return sum(seen) / RATE
-    raise AssertionError
+
+    def frames_with_visitor(seed: int, rate: float) -> int:
+        notes = render_scene(renderer, library, seed, path, rate, "delivery").notes
+        codes = Truth.load(path).codes
+        seen = [bool(np.isin(frame, (PERSON, MOVER)).any()) for frame in codes]
+        suits = notes["parcel"] == "in view" and notes["night"] == "no" and codes.shape[2] > codes.shape[1]
+        return (
+            sum(seen) if suits and not seen[0] and not seen[-1] and len(seen) / _VISIT_S < sum(seen) / _IN_VIEW_S else 0
+        )
+
+    seed = 0
+    # Most are turned down, so few frames are looked at first.
+    while not (
+        (few := frames_with_visitor(seed, 3)) and (many := frames_with_visitor(seed, 3 * _IN_VIEW_S * RATE / few))
+    ):
+        seed += 1
+    return many / RATE
 
 
 def _make(video: Path, *arguments: object) -> None:
