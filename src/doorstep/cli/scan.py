@@ -1,3 +1,5 @@
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
@@ -34,7 +36,7 @@ def scan(
 
     from doorstep.api import scanning
     from doorstep.report.table import event_table
-    from doorstep.report.words import summary
+    from doorstep.report.words import printable, summary
 
     cv2.setNumThreads(1)  # Each core has a video of its own.
     failures: list[VideoError] = []
@@ -49,18 +51,20 @@ def scan(
         *columns, console=stderr, transient=True, redirect_stdout=stdout.is_terminal, disable=not stderr.is_terminal
     ) as bar:
         task = bar.add_task("", total=1)
-        events = scanning.scan(
-            videos,
-            model=model,
-            out=out,
-            config=config,
-            camera=camera,
-            device=device,
-            ray=ray,
-            on_event=(lambda event: print(event.to_json(), flush=True)) if as_json else None,
-            on_error=fail,
-            on_progress=lambda video, done: bar.update(task, completed=done, description=video.name),
-        )
+        results = sys.stdout
+        with redirect_stdout(sys.stderr):  # Ray prints its warnings there.
+            events = scanning.scan(
+                videos,
+                model=model,
+                out=out,
+                config=config,
+                camera=camera,
+                device=device,
+                ray=ray,
+                on_event=(lambda event: print(event.to_json(), file=results, flush=True)) if as_json else None,
+                on_error=fail,
+                on_progress=lambda video, done: bar.update(task, completed=done, description=printable(video.name)),
+            )
     if not as_json:
         if events:
             stdout.print(event_table(events))

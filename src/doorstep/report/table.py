@@ -7,7 +7,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from doorstep.core.events import Event
-from doorstep.report.words import clock, percent
+from doorstep.report.words import clock, percent, printable
 
 _STYLES = {"delivery": "bold green", "pickup": "bold red", "unsure": "yellow", "other": "dim"}
 
@@ -18,7 +18,7 @@ def event_table(events: list[Event]) -> Table:
     for source, own in groupby(events, lambda event: event.source):
         for index, event in enumerate(own):
             table.add_row(
-                Text("" if index else source),
+                Text("" if index else printable(source)),
                 Text(event.label, _STYLES[event.label]),
                 "" if event.label == "other" else clock(event.time_s),
                 f"{clock(event.start_s)}-{clock(event.end_s)}",

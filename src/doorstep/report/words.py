@@ -25,3 +25,8 @@ def summary(events: list[Event]) -> str:
 
 def percent(probability: float) -> str:
     return f"{probability:.0%}"
+
+
+def printable(name: str) -> str:
+    """A file's name can hold a terminal's control codes, and bytes that are no text."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in name)
