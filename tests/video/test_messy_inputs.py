@@ -76,7 +76,10 @@ def test_portrait(model, tmp_path):
 
 def test_rotation_in_the_metadata(model, tmp_path):
     video = delivery(tmp_path / "a.mp4", then="transpose=clock")
-    plain, turned = (struct.pack(">9i", *(x << 16 for x in (a, b, 0, c, d, 0, 0, 0, 2**14))) for a, b, c, d in ((1, 0, 0, 1), (0, -1, 1, 0)))
+    plain, turned = (
+        struct.pack(">9i", *(x << 16 for x in (a, b, 0, c, d, 0, 0, 0, 2**14)))
+        for a, b, c, d in ((1, 0, 0, 1), (0, -1, 1, 0))
+    )
     head, _, tail = video.read_bytes().rpartition(plain)  # the track's display matrix
     video.write_bytes(head + turned + tail)
     check(model, video)
