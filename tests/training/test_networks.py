@@ -3,9 +3,11 @@ import torch
 from torch.nn.functional import conv3d
 
 from doorstep.training.action_network import ActionNetwork
+from doorstep.training.action_training import load_scene_trunk
+from doorstep.training.backbones import BACKBONES
 from doorstep.training.excitation import excite, strength
 from doorstep.training.graphs import DeployedAction
-from doorstep.training.mobilenet import FoldedConv3d
+from doorstep.training.mobilenet import FoldedConv3d, normalise
 from doorstep.training.scene_network import SceneNetwork
 
 
@@ -17,14 +19,29 @@ def seeded():
 def settled(network, inputs):
     """With batch norms that fit the inputs, so that outputs depend on them."""
     for module in network.modules():
-        if isinstance(module, torch.nn.BatchNorm2d):
+        if isinstance(module, torch.nn.BatchNorm2d | torch.nn.BatchNorm3d):
             module.momentum = 1
     network(inputs)
     return network.eval()
 
 
-def test_the_3d_network_has_the_papers_parameter_count():
-    assert sum(each.numel() for each in ActionNetwork(differences=False, classes=2).parameters()) == 2_356_610
+PARAMETERS = {
+    "mobilenet_v2": 2_356_610,
+    "mobilenet_v1": 3_300_034,
+    "shufflenet_v1": 946_826,
+    "shufflenet_v2": 1_301_230,
+    "squeezenet": 1_838_786,
+}
+
+
+@pytest.mark.parametrize("backbone", BACKBONES)
+def test_each_backbone_has_its_published_parameter_count_and_learns_in_every_layer(backbone):
+    network = ActionNetwork(differences=False, classes=2, backbone=backbone)
+    assert sum(each.numel() for each in network.parameters()) == PARAMETERS[backbone]
+    network.classifier[1].weight.data.normal_()
+    network.logits_and_layers(torch.rand(32, 3, 48, 48) * 255, torch.ones(32, 1, 8, 8))[0].square().sum().backward()
+    assert all(each.weight.grad.any() for each in network.modules() if isinstance(each, torch.nn.Conv3d))
+    assert network.trunk[0][0].taps[0].weight.grad.any()
 
 
 @pytest.mark.parametrize(("frames", "stride", "groups"), [(4, 1, 1), (4, 1, 3), (4, 2, 3), (2, 2, 3), (1, 1, 3)])
@@ -35,10 +52,13 @@ def test_a_folded_convolution_is_a_3d_one(frames, stride, groups):
     torch.testing.assert_close(folded(clips.permute(2, 0, 1, 3, 4).flatten(0, 1)), expected)
 
 
-@pytest.mark.parametrize("differences", [True, False])
+@pytest.mark.parametrize(
+    ("differences", "backbone"), [(True, "mobilenet_v2"), (False, "mobilenet_v2"), (False, "squeezenet")]
+)
 @torch.no_grad()
-def test_the_deployed_form_agrees_with_the_trained_one(differences):
-    network, clip = ActionNetwork(differences), torch.randint(255, (16, 112, 112, 5), dtype=torch.uint8)
+def test_the_deployed_form_agrees_with_the_trained_one(differences, backbone):
+    network = ActionNetwork(differences, backbone=backbone)
+    clip = torch.randint(255, (16, 112, 112, 5), dtype=torch.uint8)
     network.classifier[1].weight.normal_()
     frames = clip.permute(0, 3, 1, 2).float()
     expected = settled(network, frames)(frames)
@@ -52,6 +72,18 @@ def test_swapping_the_views_swaps_the_scene_networks_maps():
     maps = network(views)
     assert (maps[0] - maps[1]).abs().max() > 0.1
     torch.testing.assert_close(network(views.flip(0)).flip(0), maps, atol=1e-3, rtol=0)
+
+
+@torch.no_grad()
+def test_started_from_the_scene_network_a_still_clip_has_its_pictures_features():
+    views = torch.rand(2, 4, 64, 64) * 255
+    scene, action = settled(SceneNetwork(), views), ActionNetwork().eval()
+    load_scene_trunk(action, scene)
+    picture, clip = normalise(views[:1]), normalise(views[:1, [0, 1, 2, 3, 3]].repeat(16, 1, 1, 1))
+    for flat, deep in zip(scene.trunk, action.trunk, strict=False):
+        picture, clip = flat(picture), deep(clip)
+    assert picture.std() > 0.1
+    torch.testing.assert_close(clip, picture, atol=0.02, rtol=0.01)
 
 
 def test_excitation_adds_the_channel_mean_inside_the_mask_and_fades_out():

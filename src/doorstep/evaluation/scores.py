@@ -49,6 +49,19 @@ def curves(videos: list[ScannedVideo]) -> dict[str, tuple[Array, Array]]:
     return result
 
 
+def video_figures(scores: Array, predicted: Array, true: Array) -> dict[str, Any]:
+    """The paper's (section 4.3)."""
+    counts = Counts.of(predicted, true)
+    return {
+        "count": len(true),
+        **vars(counts),
+        "f1": counts.f1,
+        "map": average_precision(scores, true),
+        "fpr": ratio(counts.false_alerts, int((~true).sum())),
+        "accuracy": ratio(int((predicted == true).sum()), len(true)),
+    }
+
+
 def _events(videos: list[ScannedVideo], labels: tuple[Label, ...]) -> dict[str, Any]:
     alerts = [answer for video in videos for answer in video.answers if answer.event.label in labels]
     errors = [abs(each.event.time_s - each.truth.time_s) for each in alerts if each.is_hit and each.truth]
@@ -95,15 +108,7 @@ def _videos(videos: list[ScannedVideo]) -> dict[str, Any]:
         return np.array([any(map(test, video.answers)) for video in videos], bool)
 
     def figures(predicted: Array, kept: Array) -> dict[str, Any]:
-        counts = Counts.of(predicted[kept], true[kept])
-        return {
-            "count": int(kept.sum()),
-            **vars(counts),
-            "f1": counts.f1,
-            "map": average_precision(scores[kept], true[kept]),
-            "fpr": ratio(counts.false_alerts, int((~true[kept]).sum())),
-            "accuracy": ratio(int((predicted == true)[kept].sum()), int(kept.sum())),
-        }
+        return video_figures(scores[kept], predicted[kept], true[kept])
 
     leaning, sure = (
         having(lambda each: each.likeliest == "delivery"),

@@ -9,8 +9,9 @@ from torch import Tensor
 from torch.nn.functional import affine_grid, grid_sample, interpolate
 
 from doorstep.core.errors import DataError
-from doorstep.core.events import BACKWARDS
+from doorstep.core.events import BACKWARDS, OTHER
 from doorstep.delivery.clips import CLIP_FRAMES
+from doorstep.training.paper_augmentation import jitter_colours, jitter_frames
 from doorstep.training.samples import STORED_FRAMES
 
 # Where the floor is out of view the action network is the only witness, so it sees more of those visits.
@@ -18,7 +19,9 @@ _HIDDEN_WEIGHT = 2.5
 
 
 class ClipBatches:
-    def __init__(self, samples: list[Path], device: torch.device) -> None:
+    """Without `strong`, the augmentations are the paper's. With `balanced`, half of the clips hold an event."""
+
+    def __init__(self, samples: list[Path], device: torch.device, strong: bool = True, balanced: bool = False) -> None:
         def load(path: Path) -> list[tuple[Tensor, ...]]:
             with np.load(path) as stored:
                 arrays = [torch.from_numpy(stored[name]) for name in ("clips", "masks", "labels", "hidden")]
@@ -27,20 +30,29 @@ class ClipBatches:
         with ThreadPoolExecutor(4) as pool:
             self._samples = [sample for scene in pool.map(load, samples) for sample in scene]
         if not self._samples:
-            raise DataError("the training scenes hold no visit; the recipe needs more of them")
+            raise DataError("the training videos hold no visit; the recipe needs more of them")
         self._weights = torch.tensor([_HIDDEN_WEIGHT if sample[3] else 1.0 for sample in self._samples])
-        self._device = device
+        if balanced:
+            events = torch.tensor([int(sample[2] != OTHER) for sample in self._samples])
+            self._weights /= events.bincount(self._weights)[events]
+        self._device, self._strong = device, strong
 
     def draw(self, count: int) -> tuple[Tensor, Tensor, Tensor]:
         """Clips and masks with (frames x clips) x channels x height x width, and labels."""
         chosen = [self._samples[i] for i in torch.multinomial(self._weights, count, replacement=True).tolist()]
         clips, masks, labels = (torch.stack([each[n] for each in chosen]).to(self._device) for n in range(3))
+        index = torch.arange(count, device=self._device)
+        if not self._strong:
+            kept, mirrored = jitter_frames(count).to(self._device), self._random(count, 1, 1, 1) < 0.5
+            clips, masks = (each[index, kept].permute(0, 1, 4, 2, 3).float() for each in (clips, masks))
+            clips = torch.cat((jitter_colours(clips[:, :, :3]), clips[:, :, 3:]), dim=2)
+            clips, masks = (torch.where(mirrored, each.flip(-1), each).flatten(0, 1) for each in (clips, masks / 255))
+            return clips.contiguous(memory_format=torch.channels_last), masks, labels
         kept = self._random(count, STORED_FRAMES).argsort(dim=1)[:, :CLIP_FRAMES].sort(dim=1).values
         # Half the clips run backwards: a delivery becomes a pickup, and before and after trade places.
         backwards = self._random(count) < 0.5
         kept = torch.where(backwards[:, None], kept.flip(1), kept).T
         labels = torch.where(backwards, labels.new_tensor(BACKWARDS)[labels], labels)
-        index = torch.arange(count, device=self._device)
         clips, masks = (each[index, kept].permute(0, 1, 4, 2, 3).float() for each in (clips, masks))
         changes = torch.where(backwards[:, None, None, None], clips[:, :, 3:].flip(2), clips[:, :, 3:])
         clips = torch.cat((self._recolour(clips[:, :, :3]), self._spoil(changes)), dim=2).clamp_(0, 255)

@@ -1,4 +1,4 @@
-"""From a finished run to a model file: ONNX, INT8, and what is fitted on validation scenes."""
+"""From a finished run to a model file: ONNX, INT8, and what is fitted on validation videos."""
 
 import logging
 import tempfile
@@ -8,20 +8,20 @@ import numpy as np
 
 from doorstep.core.errors import DataError
 from doorstep.core.events import CLASSES
+from doorstep.datasets.manifest import LabelledVideo
 from doorstep.delivery.clips import CLIP_FRAMES
 from doorstep.evaluation.matching import ScannedVideo
-from doorstep.evaluation.scanning import scan_all
 from doorstep.models.archive import Archive, Card
-from doorstep.training.action_network import ActionNetwork
 from doorstep.training.cue_fitting import PRIOR_WEIGHTS, fit_cue_weights
-from doorstep.training.graphs import DeployedAction, DeployedScene, load_weights, to_onnx
-from doorstep.training.quantise import quantise
+from doorstep.training.graphs import DeployedScene, deployed_action, load_weights, to_graph
+from doorstep.training.recipe import Action, Recipe
 from doorstep.training.run import Run
 from doorstep.training.samples import STORED_FRAMES
 from doorstep.training.scene_data import PairBatches
 from doorstep.training.scene_network import SceneNetwork
+from doorstep.training.tuning import best_of_tuning, scan_with
 
-_CALIBRATION_SCENES = 100
+_CALIBRATION_VIDEOS = 100
 _INPUTS = {
     "action": "16 x 112 x 112 x 5 uint8: BGR, and the differences from the place before and after the visit",
     "scene": "2 x 128 x 128 x 4 uint8: each view's BGR, and their difference",
@@ -34,34 +34,39 @@ _log = logging.getLogger(__name__)
 
 
 def export(run: Run, path: Path, int8: bool = True) -> Card:
-    for network in _INPUTS:
+    recipe = run.recipe
+    if not isinstance(recipe, Recipe):
+        raise DataError(f"{recipe.name}: scan has no use for a baseline; doorstep paper exports and scores it")
+    for network in ("action",) if run.base else _INPUTS:
         if not run.weights(network).exists():
             raise DataError(f"{run.folder}: the {network} network isn't trained yet; run doorstep train first")
     path.parent.mkdir(parents=True, exist_ok=True)
-    rows = run.scenes("validation")
-    graphs = _graphs(run, run.samples(rows[:_CALIBRATION_SCENES]), int8)
+    base = Archive.load(run.base) if run.base else None
+    scenes = run.scenes("validation")
+    rows = scenes + run.own_videos("validation")
+    rendered = run.stock.samples(scenes[:_CALIBRATION_VIDEOS], run.framing) if scenes else []
+    own = run.own_samples(run.own_videos("train")[:_CALIBRATION_VIDEOS])
+    graphs = {
+        "action": action_graph(recipe.action, run.weights("action"), rendered + own, int8),
+        "scene": base.graphs["scene"] if base else _scene_graph(run, rendered, int8),
+    }
     card = Card(
-        name=run.recipe.name,
+        name=recipe.name,
         labels=CLASSES,
-        framing=run.recipe.action.framing,
+        framing=run.framing,
         inputs=_INPUTS,
         precision="int8" if int8 else "float32",
-        cue_weights=PRIOR_WEIGHTS,
-        uncertainty_threshold=1,
-        recipe=run.recipe.model_dump(),
+        cue_weights=base.card.cue_weights if base else PRIOR_WEIGHTS,
+        uncertainty_threshold=base.card.uncertainty_threshold if base else 1,
+        recipe=recipe.model_dump(),
         licence=_LICENCE,
     )
-    with tempfile.TemporaryDirectory() as folder:
-        _log.info("Fitting the cue weights and the uncertainty threshold on %d validation scenes", len(rows))
-        Archive(card, graphs).save(draft := Path(folder, "draft"))
-        card = card.model_copy(update={"cue_weights": fit_cue_weights(rows, draft)})
-        Archive(card, graphs).save(draft)
-        videos, failures = scan_all(rows, draft)
-    if failures:
-        raise failures[0]
-    card = card.model_copy(update={"uncertainty_threshold": uncertainty_threshold(videos)})
-    Archive(card, graphs).save(path)
-    return card
+    if base and recipe.action.tune:
+        model = best_of_tuning(Archive(card, graphs), base, run.scenes("train") + run.own_videos("train"), rows)
+    else:
+        model = _fitted(Archive(card, graphs), [] if base else scenes, rows)
+    model.save(path)
+    return model.card
 
 
 def uncertainty_threshold(videos: list[ScannedVideo]) -> float:
@@ -70,18 +75,30 @@ def uncertainty_threshold(videos: list[ScannedVideo]) -> float:
     return round(float(np.mean(wrong)), 3) if wrong else _THRESHOLD_WITHOUT_MISTAKES
 
 
-def _graphs(run: Run, samples: list[Path], int8: bool) -> dict[str, bytes]:
+def action_graph(settings: Action, weights: Path, samples: list[Path], int8: bool) -> bytes:
     kept = np.linspace(0, STORED_FRAMES - 1, CLIP_FRAMES).round().astype(int)
     clips = [clip[kept] for path in samples for clip in np.load(path)["clips"]]
     if not clips:
         raise DataError("the validation scenes hold no visit; the recipe needs more of them")
-    batches = PairBatches(samples, run.real_pictures("validation"), 1, run.recipe.seed)
+    _log.info("Exporting the action network")
+    return to_graph(deployed_action(settings, weights), clips, int8)
+
+
+def _scene_graph(run: Run, samples: list[Path], int8: bool) -> bytes:
+    batches = PairBatches(samples, run.stock.real_pictures("validation"), 1, run.recipe.seed)
     pairs = [batches[step][0] for step in range(3 * len(samples))]
-    action = DeployedAction(load_weights(ActionNetwork(run.recipe.action.differences), run.weights("action")))
-    scene = DeployedScene(load_weights(SceneNetwork(), run.weights("scene")))
-    graphs = {}
-    for name, network, inputs in (("action", action, clips), ("scene", scene, pairs)):
-        _log.info("Exporting the %s network", name)
-        graph = to_onnx(network, inputs[0])
-        graphs[name] = quantise(graph, inputs) if int8 else graph
-    return graphs
+    _log.info("Exporting the scene network")
+    return to_graph(DeployedScene(load_weights(SceneNetwork(), run.weights("scene"))), pairs, int8)
+
+
+def _fitted(model: Archive, scenes: list[LabelledVideo], rows: list[LabelledVideo]) -> Archive:
+    """With the cue weights fitted on `scenes`, if there are any, and the uncertainty threshold on `rows`."""
+    card = model.card
+    if scenes:
+        _log.info("Fitting the cue weights on %d validation scenes", len(scenes))
+        with tempfile.TemporaryDirectory() as folder:
+            model.save(draft := Path(folder, "draft"))
+            card = card.model_copy(update={"cue_weights": fit_cue_weights(scenes, draft)})
+    _log.info("Fitting the uncertainty threshold on %d validation videos", len(rows))
+    threshold = uncertainty_threshold(scan_with(Archive(card, model.graphs), rows))
+    return Archive(card.model_copy(update={"uncertainty_threshold": threshold}), model.graphs)

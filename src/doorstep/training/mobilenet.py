@@ -1,6 +1,7 @@
 """MobileNetV2 in two dimensions, and in three as the delivery paper's reference 23 defines it."""
 
 from collections.abc import Iterator
+from typing import cast
 
 import torch
 from huggingface_hub import hf_hub_download
@@ -29,10 +30,18 @@ class FoldedConv3d(nn.Module):
     2D convolutions have fast kernels everywhere: on a CPU this trains over twice as fast as Conv3d.
     """
 
-    def __init__(self, inputs: int, outputs: int, stride: int, groups: int, frames: int, time_stride: int) -> None:
+    def __init__(
+        self, inputs: int, outputs: int, stride: int, groups: int, frames: int, time_stride: int, bias: bool = False
+    ) -> None:
         super().__init__()
         self.frames, self.stride, self.time_stride = frames, stride, time_stride
-        self.taps = nn.ModuleList(Conv2d(inputs, outputs, 3, stride, 1, groups=groups, bias=False) for _ in range(3))
+        self.taps = nn.ModuleList(
+            Conv2d(inputs, outputs, 3, stride, 1, groups=groups, bias=bias and n == 1) for n in range(3)
+        )
+
+    @property
+    def bias(self) -> Tensor | None:
+        return cast(Conv2d, self.taps[1]).bias
 
     def forward(self, x: Tensor) -> Tensor:
         past, present, future = self.taps
@@ -40,7 +49,7 @@ class FoldedConv3d(nn.Module):
         if self.frames == 1:
             return torch.as_tensor(present(x))
         if present.groups == 1:
-            return conv2d(with_neighbours(x, clips), self.stacked_weight(), None, self.stride, 1)
+            return conv2d(with_neighbours(x, clips), self.stacked_weight(), self.bias, self.stride, 1)
         if self.time_stride == 1:
             return torch.as_tensor(present(x) + _shifted(past(x), clips) + _shifted(future(x), -clips))
         pairs = x.permute(0, 2, 3, 1).unflatten(0, (-1, 2, clips))
@@ -82,11 +91,12 @@ class Unit(nn.Sequential):
         frames: int = 0,
         time_stride: int = 1,
         linear: bool = False,
+        bias: bool = False,
     ) -> None:
         convolution = (
-            FoldedConv3d(inputs, outputs, stride, groups, frames, time_stride)
+            FoldedConv3d(inputs, outputs, stride, groups, frames, time_stride, bias)
             if frames
-            else Conv2d(inputs, outputs, kernel, stride, kernel // 2, groups=groups, bias=False)
+            else Conv2d(inputs, outputs, kernel, stride, kernel // 2, groups=groups, bias=bias)
         )
         super().__init__(convolution, nn.BatchNorm2d(outputs), nn.Identity() if linear else nn.ReLU6(inplace=True))
 
@@ -125,26 +135,35 @@ def normalise(pictures: Tensor) -> Tensor:
     return (pictures - 115.0) / 57.5
 
 
+def units_of(layers: nn.Module) -> list[Unit]:
+    return [each for each in layers.modules() if isinstance(each, Unit)]
+
+
 @torch.no_grad()
-def load_imagenet(layers: nn.Module) -> None:
-    """Inflate ImageNet's weights, so that a still clip gives the features of its picture.
+def inflate(unit: Unit, kernel: Tensor, norm_state: dict[str, Tensor]) -> None:
+    """Give a unit a 2D kernel, so that a still clip gives the features of its picture.
 
     Where a stride joins two frames, a third of the channels read the first, a third the second and a third
     their mean. That tells the network from the start what came first.
     """
+    convolution, norm, _ = unit
+    norm.load_state_dict(norm_state)
+    shares = [(convolution, torch.ones(1))]
+    if isinstance(convolution, FoldedConv3d):
+        later = (torch.arange(len(kernel)) % 3 / 2 * (convolution.time_stride - 1)).view(-1, 1, 1, 1)
+        shares = list(zip(convolution.taps, (0 * later, 1 - later, later), strict=True))
+    for tap, share in shares:
+        tap.get_parameter("weight").zero_()[:, : kernel.shape[1]] = share * kernel
+
+
+def load_imagenet(layers: nn.Module) -> None:
+    """Channels beyond BGR start with no weight."""
     weights = load_file(hf_hub_download(_IMAGENET, "model.safetensors"))
-    units = [each for each in layers.modules() if isinstance(each, Unit)]
-    for (convolution, norm, _), (kernel_name, norm_name) in zip(units, _imagenet_names(), strict=False):
-        norm.load_state_dict({name: weights[f"{norm_name}.{name}"] for name in norm.state_dict()})
+    for unit, (kernel_name, norm_name) in zip(units_of(layers), _imagenet_names(), strict=False):
         kernel = weights[f"{kernel_name}.weight"]
         if kernel_name == "conv_stem":
             kernel = kernel.flip(1)  # to BGR
-        shares = [(convolution, torch.ones(1))]
-        if isinstance(convolution, FoldedConv3d):
-            later = (torch.arange(len(kernel)) % 3 / 2 * (convolution.time_stride - 1)).view(-1, 1, 1, 1)
-            shares = list(zip(convolution.taps, (0 * later, 1 - later, later), strict=True))
-        for tap, share in shares:
-            tap.get_parameter("weight").zero_()[:, : kernel.shape[1]] = share * kernel
+        inflate(unit, kernel, {name: weights[f"{norm_name}.{name}"] for name in unit[1].state_dict()})
 
 
 def _imagenet_names() -> Iterator[tuple[str, str]]:

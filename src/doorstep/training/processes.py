@@ -51,10 +51,15 @@ def training_device(name: str | None) -> Iterator[torch.device]:
 @contextmanager
 def first_process_first() -> Iterator[None]:
     """For work that is kept on disk: the first process does it, and the others then find it done."""
-    if count() > 1 and rank():
-        distributed.barrier()
+    if rank():
+        wait_for_all()
     yield
-    if count() > 1 and not rank():
+    if not rank():
+        wait_for_all()
+
+
+def wait_for_all() -> None:
+    if count() > 1:
         distributed.barrier()
 
 

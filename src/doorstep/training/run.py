@@ -1,87 +1,118 @@
 """One run of a recipe, in one folder. Every stage keeps what it made, so a run that is stopped resumes."""
 
-import logging
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Literal
 
-import torch
 from pydantic import ValidationError
 
-from doorstep.core.errors import DataError, DoorstepError
+from doorstep.core.errors import DataError
 from doorstep.core.parallel import map_on_cores
-from doorstep.datasets.manifest import LabelledVideo
-from doorstep.datasets.photos import read_boxed, write_outlined
+from doorstep.datasets.manifest import LabelledVideo, read_manifest
 from doorstep.datasets.root import data_root
-from doorstep.synth.dataset import SceneSet
-from doorstep.synth.library import Split
-from doorstep.synth.real import RealPictures
+from doorstep.delivery.clips import Framing
+from doorstep.models.archive import SHIPPED, Archive
+from doorstep.training import processes
 from doorstep.training.action_training import train_action
-from doorstep.training.puppets import write_puppet
-from doorstep.training.recipe import Recipe, read_recipe
-from doorstep.training.samples import cut_samples
+from doorstep.training.baselines.training import train_baseline
+from doorstep.training.own_samples import cut_own_samples, fingerprint
+from doorstep.training.recipe import BaselineRecipe, Recipe, read_recipe
 from doorstep.training.scene_training import train_scene
+from doorstep.training.stock import Stock
 
-_log = logging.getLogger(__name__)
-
-
-def _records(record: Path, recipe: Recipe) -> bool:
-    try:
-        return type(recipe).model_validate_json(record.read_bytes()) == recipe
-    except ValidationError:
-        return False
+Split = Literal["train", "validation"]
 
 
 class Run:
-    def __init__(self, recipe: Recipe, folder: Path, data: Path) -> None:
-        self.recipe, self.folder, self.data = recipe, folder, data
-        record = folder / "recipe.json"
-        if record.exists() and not _records(record, recipe):
-            raise DataError(f"{folder}: holds a run of another recipe; choose another folder")
-        folder.mkdir(parents=True, exist_ok=True)
-        record.write_text(recipe.model_dump_json())
+    """The recipe's paths are relative to `home`. Scenes and samples go to `stock`, or else to the run's own folder."""
+
+    def __init__(
+        self, recipe: Recipe | BaselineRecipe, folder: Path, home: Path = Path(), stock: Path | None = None
+    ) -> None:
+        self.recipe, self.folder, self._stock = recipe, folder, stock or folder
+        self.manifest: Path | None = None
+        self.base: Path | None = None
+        self.framing: Framing = "thumbnail"
+        if isinstance(recipe, Recipe):
+            self.manifest = home / recipe.manifest if recipe.manifest else None
+            self.base = SHIPPED if recipe.base == "shipped" else home / recipe.base if recipe.base else None
+            self.framing = recipe.action.framing
+        self._claim_folder()
 
     @classmethod
     def of(cls, recipe: Path, folder: Path | None) -> "Run":
-        return cls(read_recipe(recipe), folder or Path("runs", recipe.stem), data_root())
+        return cls(read_recipe(recipe), folder or Path("runs", recipe.stem), recipe.parent)
+
+    @cached_property
+    def stock(self) -> Stock:
+        return Stock(self._stock, data_root() if self.recipe.scenes else Path())
 
     def weights(self, network: str) -> Path:
         return self.folder / f"{network}.safetensors"
 
-    def outlines(self) -> Path:
-        path = self.folder / "outlines.json"
-        if not path.exists():
-            photos = read_boxed(self.data)
-            if photos:
-                from doorstep.training.outlines import outline_photos  # transformers is slow to import
-
-                _log.info("Outlining the things in %d photos", len(photos))
-                photos = list(outline_photos(self.data, photos))
-            write_outlined(path, photos)
-        return path
-
-    def real_pictures(self, split: Split) -> RealPictures:
-        return RealPictures(self.data, self.outlines(), held_out=split != "train")
-
     def scenes(self, split: Split) -> list[LabelledVideo]:
-        count = self.recipe.scenes.train if split == "train" else self.recipe.scenes.validation
-        _log.info("Rendering %d %s scenes", count, split)
-        first = self.recipe.seed * count
-        return SceneSet(self.folder / split, self.data, split, self.outlines()).render(range(first, first + count))
+        counts = self.recipe.scenes
+        return self.stock.scenes(split, getattr(counts, split), self.recipe.seed) if counts else []
 
-    def samples(self, scenes: list[LabelledVideo]) -> list[Path]:
-        (folder := self.folder / "samples").mkdir(exist_ok=True)
-        cut = partial(cut_samples, folder=folder, framing=self.recipe.action.framing)
-        return list(map_on_cores(cut, scenes, "Cutting visits"))
+    def own_videos(self, split: Split) -> list[LabelledVideo]:
+        if not self.manifest:
+            return []
+        rows = read_manifest(self.manifest, split)
+        # A model that never alerts would look perfect.
+        if not self.recipe.scenes and not any(row.events for row in rows):
+            raise DataError(f"{self.manifest}: no video of split '{split}' holds an event; label more deliveries")
+        return rows
 
-    def puppets(self) -> list[Path]:
-        make = partial(write_puppet, folder=self.folder / "samples", data=self.data, outlines=self.outlines())
-        seeds = range(self.recipe.scenes.puppets if all(self.real_pictures("train").cutouts.values()) else 0)
-        return list(map_on_cores(make, seeds, "Animating photos"))
+    def own_samples(self, videos: list[LabelledVideo]) -> list[Path]:
+        if not self.manifest:
+            return []
+        folder, model = self.stock.samples_folder(self.framing), self.base or SHIPPED
+        cut = partial(cut_own_samples, manifest=self.manifest, folder=folder, framing=self.framing, model=model)
+        return list(map_on_cores(cut, videos, "Cutting your videos' visits"))
 
     def train(self, device_name: str | None) -> None:
-        device_name = device_name or ("cuda" if torch.cuda.is_available() else "cpu")
-        if device_name == "cuda" and not torch.cuda.is_available():
-            raise DoorstepError("PyTorch finds no CUDA device")
-        device, samples = torch.device(device_name), self.samples(self.scenes("train"))
-        train_scene(self.recipe, samples, self.real_pictures("train"), self.weights("scene"), device)
-        train_action(self.recipe, samples + self.puppets(), self.weights("action"), device)
+        recipe, rank, count = self.recipe, processes.rank(), processes.count()
+        if isinstance(recipe, Recipe) and recipe.action.is_blind_to_differences:
+            raise DataError(
+                f"{recipe.name}: a frozen stem would never learn the difference channels; "
+                "set action.from_scene or action.tune, or freeze nothing"
+            )
+        base = Archive.load(self.base) if self.base else None
+        self.own_videos("validation")  # Export will need some, so fail now.
+        with processes.training_device(device_name) as device:
+            with processes.first_process_first():
+                rendered = self.stock.samples(self.scenes("train"), self.framing) if recipe.scenes else []
+                others = self.own_samples(self.own_videos("train"))
+                others += self.stock.puppets(recipe.scenes.puppets if recipe.scenes else 0)
+            # Each process draws its own share of every batch.
+            recipe = recipe.with_schedules(batch=lambda each: max(2, each.batch // count))
+            recipe = recipe.model_copy(update={"seed": recipe.seed * count + rank})
+            if isinstance(recipe, BaselineRecipe):
+                train_baseline(recipe, rendered, self.stock.real_pictures("train"), self.weights, device)
+                return
+            if recipe.scene:
+                train_scene(recipe, rendered, self.stock.real_pictures("train"), self.weights("scene"), device)
+                processes.wait_for_all()  # The action network may start from its file.
+            train_action(recipe, rendered + others, self.weights("action"), device, base)
+
+    def _claim_folder(self) -> None:
+        """Resuming with other settings or labels would end at once, with weights that never saw them."""
+        record, labels = self.folder / "recipe.json", self.folder / "labels.txt"
+        digest = "\n".join(sorted(fingerprint(row.video, row.events) for row in self.own_videos("train")))
+        if self.recipe.scenes or any(self.folder.glob("*.checkpoint")):
+            if record.exists() and not _records(record, self.recipe):
+                raise DataError(f"{self.folder}: holds a run of another recipe; choose another folder with --run")
+            if labels.exists() and labels.read_text() != digest:
+                raise DataError(f"{self.folder}: holds a run on other videos or labels; choose another with --run")
+        self.folder.mkdir(parents=True, exist_ok=True)
+        for path, text in ((record, self.recipe.model_dump_json()), (labels, digest)):
+            if text and processes.rank() == 0:  # The other processes may be reading it.
+                (unfinished := path.with_suffix(".part")).write_text(text, encoding="utf-8")
+                unfinished.replace(path)
+
+
+def _records(record: Path, recipe: Recipe | BaselineRecipe) -> bool:
+    try:
+        return type(recipe).model_validate_json(record.read_bytes()) == recipe
+    except ValidationError:
+        return False
