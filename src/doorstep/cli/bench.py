@@ -88,6 +88,14 @@ def start(folder: FolderOption = _FOLDER) -> None:
 
 
 @bench.command()
+def spot() -> None:
+    """Time spot beside the paper-sized T-RexNet in PyTorch."""
+    from doorstep.bench.spot import bench_spot
+
+    bench_spot()
+
+
+@bench.command()
 def learn(
     folder: FolderOption = Path("runs/doors"),
     doors: Annotated[int, typer.Option(min=1)] = 20,
