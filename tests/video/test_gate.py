@@ -1,5 +1,8 @@
 import pytest
 from footage import DELIVERED_S, H264, HEVC, alerted, delivery, watch
+from helpers import ffmpeg
+
+import doorstep
 
 NOISE = "noise=alls=6:allf=t"
 NIGHT = "hue=s=0,lutyuv=y=val/2,noise=c0s=10:c0f=t"
@@ -53,6 +56,14 @@ def test_with_key_frames_far_apart_all_is_decoded_and_the_setting_is_named(model
     assert [label for label, _ in alerted(events)] == ["delivery"]
     assert status.decoded == status.packets
     assert "key frame (I-frame) interval" in status.advice
+
+
+def test_a_scan_of_long_recordings_names_the_setting_once(tmp_path, caplog):
+    for name in ("a.mp4", "b.mp4"):
+        ffmpeg("-f", "lavfi", "-i", "color=s=64x48:r=1:d=130", tmp_path / name)
+    with caplog.at_level("INFO", "doorstep"):
+        assert doorstep.scan(tmp_path) == []
+    assert caplog.text.count("key frame (I-frame) interval") == 1
 
 
 def test_key_frames_that_stop_coming_wake_the_gate(model, tmp_path):

@@ -107,6 +107,25 @@ def test_the_open_visit_is_finished(model, tmp_path, ending):
     assert [event for each in results if isinstance(each, Recording) for event in each.events] == events
 
 
+def test_a_stream_that_changes_its_codec_is_given_up_so_that_it_can_be_opened_anew(model, tmp_path):
+    parts = (
+        ffmpeg(
+            "-f",
+            "lavfi",
+            "-i",
+            f"testsrc2=s=64x48:r=2:d={seconds}",
+            "-c:v",
+            codec,
+            "-output_ts_offset",
+            start,
+            tmp_path / f"{codec}.ts",
+        )
+        for codec, start, seconds in (("libx264", 0, 20), ("mpeg2video", 20, 140))
+    )
+    with serving(lambda path: (200, {}, [part.read_bytes() for part in parts])) as (url, _):
+        assert "no longer be decoded" in str(until_lost(model, url)[1])
+
+
 def test_mjpeg_over_http_is_timed_by_arrival(tmp_path):
     jpeg = ffmpeg("-f", "lavfi", "-i", "testsrc2=s=64x48", "-frames:v", 1, tmp_path / "a.jpg").read_bytes()
 

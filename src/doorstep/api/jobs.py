@@ -19,6 +19,8 @@ from doorstep.pipeline.watcher import Sighting, Watcher
 from doorstep.report.media import clip_name, picture_name, save_media
 
 _UNFINISHED = ".doorstep-unfinished"
+# Shorter videos are clips, in which the gate would hardly sleep anyway.
+_WORTH_ADVICE_S = 120
 
 
 class Job(NamedTuple):
@@ -32,6 +34,7 @@ class Outcome(NamedTuple):
     job: Job
     events: list[Event]
     error: VideoError | None = None
+    advice: str | None = None
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,7 @@ class Scanner:
                 del result  # Its pictures would be held all through the next visit.
         except VideoError as error:
             return Outcome(job, events, error)
-        return Outcome(job, events)
+        return Outcome(job, events, None, watcher.status.advice if job.piece.length_s > _WORTH_ADVICE_S else None)
 
     def keep_media(self, job: Job, events: list[Event]) -> None:
         for path in (path for event in events for path in self._media(event)):

@@ -1,5 +1,6 @@
 """`doorstep.scan()`."""
 
+import logging
 import os
 import threading
 from collections.abc import Callable, Generator, Iterable
@@ -16,6 +17,7 @@ from doorstep.core.parallel import map_on_ray, map_on_threads
 from doorstep.models.archive import SHIPPED
 from doorstep.pipeline.pieces import Piece, is_repeat, split
 from doorstep.pipeline.view import View
+from doorstep.report.words import printable
 from doorstep.video.address import is_live, public_name
 from doorstep.video.folders import find_videos
 
@@ -79,12 +81,16 @@ def scan(
     progress = _Progress(len(videos), on_progress)
 
     events: list[Event] = []
+    advised = False
     try:
         with closing(_run(scanner, jobs, ray, progress)) as outcomes:
             for _, own in groupby(outcomes, lambda outcome: outcome.job.piece.video):
                 found: list[Event] = []
                 damaged = False
-                for job, seen, error in own:
+                for job, seen, error, advice in own:
+                    if advice and not advised:
+                        advised = True
+                        logging.getLogger(__name__).info("%s: %s", printable(str(job.piece.video)), advice)
                     new = [event for event in seen if not is_repeat(event, job.piece, found)]
                     scanner.keep_media(job, new)
                     if not error:

@@ -41,7 +41,13 @@ def bench_gate(rows: list[LabelledVideo], each_interval: bool) -> None:
     """Without `each_interval`, the clips take the key frame intervals by turns."""
     videos = [row.video for row in rows]
     trials = list(product(videos, _KEY_INTERVALS_S) if each_interval else zip(videos, cycle(_KEY_INTERVALS_S)))
-    results = list(map_on_cores(_compare, trials, "Comparing"))
+    results = []
+    for each in map_on_cores(_compare, trials, "Comparing"):
+        results.append(each)
+        if not each.same((*ALERTS, "unsure")):
+            print(
+                f"{each.video.name}, {each.key_s} s: {_words(each.gated)} with the gate; {_words(each.plain)} without"
+            )
     table = [
         (
             f"{key_s} s",
@@ -55,13 +61,8 @@ def bench_gate(rows: list[LabelledVideo], each_interval: bool) -> None:
         for key_s in _KEY_INTERVALS_S
         if (own := [each for each in results if each.key_s == key_s])
     ]
-    notes = (
-        f"{each.video.name}, {each.key_s} s: {_words(each.gated)} with the gate; {_words(each.plain)} without"
-        for each in results
-        if not each.same((*ALERTS, "unsure"))
-    )
     headings = ("key frames", "clips", "alerts", "same alerts", "same visits", "identical", "decoded")
-    print_table("The idle gate, on and off", headings, table, notes)
+    print_table("The idle gate, on and off", headings, table)
 
 
 def _compare(trial: tuple[Path, int]) -> Comparison:

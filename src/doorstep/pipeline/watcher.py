@@ -34,6 +34,8 @@ _ADVICE = (
 )
 # A visitor who has just come into the key frame that woke the gate needs this long to start a visit.
 _LEAST_AWAKE_S = 1.0
+# A camera whose codec was changed needs a new connection. This is twice the longest key frame interval in use.
+_LONGEST_BLIND_S = 120.0
 
 
 class Watcher:
@@ -78,6 +80,8 @@ class Watcher:
             for packet in reader.packets():
                 yield from run.update(packet)
                 progress(packet.time_s + packet.skipped_s, run.settled_s + packet.skipped_s)
+                if reader.live and packet.time_s > run.seen_s + _LONGEST_BLIND_S:
+                    raise VideoError(f"{reader.name}: its frames can no longer be decoded")
                 if reader.live and not self._advised and run.gate.keys_are_far_apart:
                     self._advised = True
                     _log.warning("%s: %s", reader.name, _ADVICE)
@@ -111,6 +115,10 @@ class _Run:
         advice = _ADVICE if gate.keys_are_far_apart else None
         visit_open = self._lookout.open_since_s is not None
         return Status(gate.asleep, visit_open, self._packets, gate.decoded, gate.key_interval_s, unix_s, advice)
+
+    @property
+    def seen_s(self) -> float:
+        return self._latest.packet.time_s if self._latest else 0.0
 
     @property
     def settled_s(self) -> float:
