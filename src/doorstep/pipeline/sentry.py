@@ -25,7 +25,8 @@ _SHIMMER = 0.2
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 _MEMORY_LOOKS = 150  # Five minutes at the usual interval. Then the wind may have dropped.
-_MARGIN = 1.3
+# A gust may exceed those that were seen by this factor, and these grey levels.
+_MARGIN, _LEEWAY = 1.3, np.array([8, 3])[:, None, None]
 # Leaves reach a little further in the next gust, and a clock's seconds carry into the digits beside them.
 _SPREAD = np.ones((5, 13), np.uint8)
 
@@ -84,7 +85,7 @@ class Sentry:
         largest = second = np.zeros((), np.uint8)
         for _, each in self._harmless:
             largest, second = np.maximum(largest, each), np.maximum(second, np.minimum(largest, each))
-        self._tolerance = (second * np.float32(_MARGIN) + 3 * (second > 0)).clip(0, 255).astype(np.uint8)
+        self._tolerance = (second * np.float32(_MARGIN) + _LEEWAY * (second > 0)).clip(0, 255).astype(np.uint8)
 
 
 def _median(change: Array) -> int:
