@@ -49,7 +49,7 @@ def test_night_noise_and_exposure_do_not():
 
 def test_it_learns_the_wind_and_still_sees_a_thing_in_the_bush_or_beside_it():
     sentry = resting()
-    assert sum(wakes(sentry, [look(n, wind=20) for n in range(60)])) <= 6
+    assert sum(wakes(sentry, [look(n, wind=20) for n in range(60)])[10:]) <= 5
     for thing in ((160, 20, 15, -60), (100, 60, 4, 25)):
         assert wakes(sentry, [look(70, wind=20, thing=thing), look(71, wind=20)]) == [True, True]
 

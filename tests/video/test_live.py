@@ -12,6 +12,7 @@ from servers import Mediamtx, free_port, wait_for
 
 from doorstep.core.errors import VideoError
 from doorstep.pipeline.watcher import Recording, Sighting, Watcher
+from doorstep.video.live import read_ahead
 from doorstep.video.reader import VideoReader
 
 PASSWORD = "s3cr#t@%41/x"
@@ -124,6 +125,20 @@ def test_a_stream_that_changes_its_codec_is_given_up_so_that_it_can_be_opened_an
     )
     with serving(lambda path: (200, {}, [part.read_bytes() for part in parts])) as (url, _):
         assert "no longer be decoded" in str(until_lost(model, url)[1])
+
+
+def test_a_stall_is_noticed_though_the_read_has_not_returned():
+    released = threading.Event()
+
+    def stalling():
+        yield "track"
+        released.wait(60)
+
+    items = read_ahead(stalling(), threading.Event(), timeout_s=0.3)
+    assert next(items) == "track"
+    with pytest.raises(VideoError, match="timed out"):
+        next(items)
+    released.set()
 
 
 def test_mjpeg_over_http_is_timed_by_arrival(tmp_path):

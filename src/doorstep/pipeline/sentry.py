@@ -28,7 +28,7 @@ _MEMORY_LOOKS = 150  # Five minutes at the usual interval. Then the wind may hav
 # A gust may exceed those that were seen by this factor, and these grey levels.
 _MARGIN, _LEEWAY = 1.3, np.array([8, 3])[:, None, None]
 # Leaves reach a little further in the next gust, and a clock's seconds carry into the digits beside them.
-_SPREAD = np.ones((5, 13), np.uint8)
+_SPREAD = np.ones((9, 15), np.uint8)
 
 
 def excess(image: Image, earlier: Image) -> Array:

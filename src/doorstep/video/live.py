@@ -3,11 +3,16 @@
 A camera drops a reader that falls behind while it judges a visit, and a read that has stalled can't be interrupted.
 """
 
+import math
 import queue
 import threading
+import time
 from collections.abc import Generator
 from contextlib import closing, suppress
 from typing import TypeVar
+
+from doorstep.core.errors import VideoError
+from doorstep.video.containers import live_cause
 
 T = TypeVar("T")
 
@@ -16,8 +21,11 @@ _MOST_WAITING = 300
 _BATCH_S = 0.2
 
 
-def read_ahead(items: Generator[T, None, None], stop: threading.Event) -> Generator[T, None, None]:
-    """The same items and errors. Once `stop` is set, it ends with those that have already come."""
+def read_ahead(items: Generator[T, None, None], stop: threading.Event, timeout_s: float) -> Generator[T, None, None]:
+    """The same items and errors. Once `stop` is set, it ends with those that have already come.
+
+    After the first item, `timeout_s` without one is an error. FFmpeg's own time-out can take twice as long.
+    """
     waiting: queue.Queue[T | Exception] = queue.Queue(_MOST_WAITING)
     closed = threading.Event()
 
@@ -32,11 +40,13 @@ def read_ahead(items: Generator[T, None, None], stop: threading.Event) -> Genera
 
     threading.Thread(target=read, name="doorstep-camera", daemon=True).start()
     try:
-        stopped = False
+        stopped, deadline = False, math.inf
         while not stopped:
             stopped = stop.wait(_BATCH_S if waiting.empty() else 0)
+            if not stopped and time.monotonic() > deadline and waiting.empty():
+                raise VideoError(live_cause(TimeoutError(), timeout_s))
             for _ in range(waiting.qsize()):
-                item = waiting.get()
+                item, deadline = waiting.get(), time.monotonic() + timeout_s
                 if isinstance(item, StopIteration):
                     return
                 if isinstance(item, Exception):

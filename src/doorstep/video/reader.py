@@ -43,7 +43,7 @@ class VideoReader(AbstractContextManager["VideoReader"]):
         self._from_s = from_s
         self._stop = stop or threading.Event()
         items = demux(self.path or str(source), timeout_s, from_s)
-        self._items = read_ahead(items, self._stop) if self.live else items
+        self._items = read_ahead(items, self._stop, timeout_s) if self.live else items
         if not isinstance(track := self._next(), Track):
             raise VideoError(f"{self.name}: stopped before the first frame")
         self.track = track
