@@ -1,4 +1,5 @@
 import json
+import re
 import threading
 
 import cv2
@@ -128,3 +129,9 @@ def test_a_stream_is_followed_until_it_is_stopped(video, tmp_path):
     assert np.mean([len(each) == 1 for each in results]) > 0.9
     with open_pictures(tmp_path / "live.mp4") as reader:
         assert sum(1 for _ in reader.pictures()) == len(results)
+
+
+def test_the_docs_example_runs(video, monkeypatch, capsys):
+    monkeypatch.chdir(video.parent)
+    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/tiny-objects.md").read_text(), re.DOTALL)[1])
+    assert capsys.readouterr().out.splitlines()[-1].startswith("40 [1] [[")
