@@ -11,7 +11,7 @@ import httpx
 import pytest
 from footage import H264, delivery
 from helpers import ffmpeg
-from servers import Mediamtx, wait_for
+from servers import Mediamtx, free_port, wait_for
 from watching import Service, entry, long_test, write_config
 
 from doorstep.service.store import Store
@@ -32,26 +32,24 @@ def channels(broker, hook):
 
 
 def test_a_day_of_footage_leaves_memory_threads_and_files_flat(tmp_path, broker, hook):
-    """Each half hour has a delivery and a pickup. The camera restarts every three hours."""
-    speed, readings = 100, []
+    """Each half hour has a delivery and a pickup, and the camera restarts every three hours.
+
+    It comes over HTTP, which waits for a slow reader. An RTSP server would drop part of the footage.
+    """
+    url, readings = f"http://127.0.0.1:{free_port()}/door", []
     clip = delivery(tmp_path / "half-hour.mp4", H264 + " -g 10", idle_s=(1500, 261), rate=5, cut="null")
-    with Mediamtx(tmp_path) as camera:
-        retention = {"gb": 0.01}
-        config = write_config(
-            tmp_path, cameras={"front": {"url": camera.url()}}, retention=retention, **channels(broker, hook)
-        )
-        with Service(tmp_path, config) as service:
-            for _ in range(8):
-                goal = len(hook.calls) + 12
-                camera.play(clip, speed=speed, loop=True)
-                wait_for(lambda goal=goal: len(hook.calls) >= goal, "three hours of footage", 600)
-                for path in ("/", "/cameras", "/metrics", "/api/cameras/front/picture.jpg"):
-                    service.request(path).raise_for_status()
-                readings.append(usage(service))
-                print(f"\n{len(hook.calls)} alerts; MB, peak MB, threads, files: {readings[-1]}", end="")
-                camera.stop()
-                camera.start()
-            assert service.api("status")["used_bytes"] <= 10.5e6
+    config = write_config(tmp_path, cameras={"front": {"url": url}}, retention={"gb": 0.01}, **channels(broker, hook))
+    with Service(tmp_path, config) as service:
+        for _ in range(8):
+            ffmpeg("-stream_loop", 5, "-i", clip, "-c", "copy", "-f", "mpegts", "-listen", 1, url)
+            wait_for(lambda: service.api("cameras/front")["state"] == "offline", "the end of the footage", 600)
+            for path in ("/", "/cameras", "/metrics", "/api/cameras/front/picture.jpg"):
+                service.request(path).raise_for_status()
+            time.sleep(3)
+            readings.append(usage(service))
+            print(f"\n{len(hook.calls)} alerts; MB, peak MB, threads, files: {readings[-1]}", end="", flush=True)
+        assert service.api("status")["used_bytes"] <= 10e6
+    assert [call.json["label"] for call in hook.calls] == ["delivery", "pickup"] * 48
     assert "Traceback" not in service.log
     early, late = ([max(each) for each in zip(*part, strict=True)] for part in (readings[:3], readings[-3:]))
     assert late[0] <= early[0] + 10 and late[2] <= early[2] + 1 and late[3] <= early[3] + 2

@@ -13,7 +13,6 @@ from doorstep.core.errors import describe
 from doorstep.service.errors import StoreError
 
 FILE_NAME = "doorstep.sqlite"
-RESERVE_BYTES = 4 * 1024 * 1024
 
 MIGRATIONS = [
     """
@@ -95,11 +94,11 @@ class Database:
             except (OSError, sqlite3.Error) as error:
                 raise StoreError(f"the store can't be written: {describe(error)}") from error
 
-    def keep_reserve(self) -> None:
-        """Hold some space, to give up when the disk is full: it takes the rows of about a hundred events."""
+    def keep_reserve(self, size: int) -> None:
+        """Hold some space, to give up when the disk is full, so that the next events still fit."""
         with suppress(OSError):
-            if not self._reserve.exists() or self._reserve.stat().st_size < RESERVE_BYTES:
-                self._reserve.write_bytes(os.urandom(RESERVE_BYTES))  # Zeros take no space on some file systems.
+            if not self._reserve.exists() or self._reserve.stat().st_size < size:
+                self._reserve.write_bytes(os.urandom(size))  # Zeros take no space on some file systems.
 
     def setting(self, key: str, default: Any = None) -> Any:
         rows = self.read("SELECT value FROM settings WHERE key = ?", key)

@@ -136,6 +136,6 @@ class Station(AbstractContextManager["Station"]):
                 if not self.store.problem:
                     log.warning("old events can't be deleted: %s", describe(error))
             self.store.catch_up()
-            self._stop.wait(1)  # A burst of changes is tidied up at one go.
-            memory.give_back()
-            self._untidy.wait(_TIDY_WHEN_FULL_S if self.store.problem else _TIDY_S)
+            if not self._stop.wait(1):  # A burst of changes is tidied up at one go.
+                memory.give_back()
+                self._untidy.wait(_TIDY_WHEN_FULL_S if self.store.problem else _TIDY_S)

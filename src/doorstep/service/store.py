@@ -15,7 +15,7 @@ from doorstep.core.errors import describe
 from doorstep.core.events import Event, Label
 from doorstep.delivery.learning import Example
 from doorstep.delivery.testimony import Testimony
-from doorstep.service.database import RESERVE_BYTES, Database
+from doorstep.service.database import Database
 from doorstep.service.entries import Entry
 from doorstep.service.errors import StoreError
 from doorstep.video.folders import CLIP_SUFFIX
@@ -25,8 +25,9 @@ log = logging.getLogger(__name__)
 MOST_HELD = 5000
 """Events that wait in memory for the disk."""
 MOST_HELD_PICTURES = 200
-# Pictures and clips leave this much free, so that rows still fit.
-_SPARE_BYTES = 4 * RESERVE_BYTES
+# Pictures and clips leave this much free, so that rows still fit. A quarter as much is held in reserve.
+_SPARE_BYTES = 16 * 1024 * 1024
+_INSERT = "INSERT INTO events (id, camera, unix_s, stored_s, label, bytes, event) VALUES (?,?,?,?,?,?,?)"
 _ENTRY = "SELECT event, camera, unix_s, stored_s, review FROM events"
 
 
@@ -44,6 +45,7 @@ class Store:
         self.folder, self._media, self._drafts = folder, folder / "media", folder / "media/.doorstep-drafts"
         self.database = Database(folder)
         self._media.mkdir(mode=0o700, exist_ok=True)
+        self._spare_bytes = min(_SPARE_BYTES, shutil.disk_usage(folder).total // 10)
         self._lock = threading.RLock()
         self._held: dict[str, _Held] = {}
         self._sent: list[tuple[str, str]] = []
@@ -72,7 +74,7 @@ class Store:
                     self.database.write(*(("DELETE FROM outbox WHERE event_id=? AND channel=?", s) for s in self._sent))
                     self._sent.clear()
                 self._check_room()
-                self.database.keep_reserve()
+                self.database.keep_reserve(self._spare_bytes // 4)
             except (OSError, StoreError) as error:
                 if not self.problem:
                     log.error("%s: %s. Alerts still go out, and events wait in memory.", self.folder, describe(error))
@@ -199,10 +201,7 @@ class Store:
             size += len(event) + len(testimony)
             values = (entry.id, entry.camera, entry.unix_s, entry.stored_s, entry.event.label, size, event)
             self.database.write(
-                (
-                    "INSERT INTO events (id, camera, unix_s, stored_s, label, bytes, event) VALUES (?,?,?,?,?,?,?)",
-                    values,
-                ),
+                (_INSERT, values),
                 *([("INSERT INTO testimonies VALUES (?, ?)", (entry.id, testimony))] if testimony else []),
                 *(("INSERT INTO outbox VALUES (?, ?)", (entry.id, channel)) for channel in held.channels),
             )
@@ -227,7 +226,7 @@ class Store:
         return self._drafts / f"{event_id}{suffix}"
 
     def _check_room(self) -> None:
-        if shutil.disk_usage(self.folder).free < _SPARE_BYTES:
+        if shutil.disk_usage(self.folder).free < self._spare_bytes:
             raise OSError("the disk is full")
 
     def _shed(self) -> None:

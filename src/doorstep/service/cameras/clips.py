@@ -21,7 +21,7 @@ class ClipSaver:
         self.thread = threading.Thread(target=self._run, name="clips", daemon=True)
 
     def save_later(self, camera: str, recording: Recording) -> None:
-        if self._jobs.qsize() < (_MOST_WAITING // 2 if _is_plain(recording) else _MOST_WAITING):
+        if self._jobs.qsize() < (_MOST_WAITING // 2 if is_plain(recording) else _MOST_WAITING):
             self._jobs.put((camera, recording))
         else:
             log.warning("%s: a clip is dropped, because too many are still waiting to be saved", camera)
@@ -29,7 +29,7 @@ class ClipSaver:
     def save(self, camera: str, recording: Recording) -> None:
         """A plain visit gets a clip only where that needs no re-encoding."""
         try:
-            if not _is_plain(recording) or recording.clip.remuxable:
+            if not is_plain(recording) or recording.clip.remuxable:
                 self._store.add_clip([event.id for event in recording.events], recording.clip.save)
         except Exception as error:  # The event stands without its clip.
             fault = None if isinstance(error, DoorstepError | OSError) else error
@@ -46,5 +46,5 @@ class ClipSaver:
             del job  # Or its video would stay in memory until the next one.
 
 
-def _is_plain(recording: Recording) -> bool:
+def is_plain(recording: Recording) -> bool:
     return all(event.label == "other" for event in recording.events)

@@ -17,7 +17,7 @@ from doorstep.delivery.testimony import Testimony
 from doorstep.pipeline.watcher import Recording, Sighting, Watcher
 from doorstep.report.media import event_picture
 from doorstep.service.cameras.camera import Camera
-from doorstep.service.cameras.clips import ClipSaver
+from doorstep.service.cameras.clips import ClipSaver, is_plain
 from doorstep.service.cameras.inbox import Arrival, Inbox
 from doorstep.service.doors import Doors
 from doorstep.service.entries import Entry
@@ -31,6 +31,8 @@ log = logging.getLogger(__name__)
 _NEWS_S = 3600.0
 _HEAD_BYTES = 64 * 1024
 _LOOK_AGAIN_S = 5.0
+# A file's clips wait in memory until all of it is read, and an hour of a busy street has many.
+_MOST_PLAIN_CLIPS = 16
 
 _Found = tuple[Event, bytes, Testimony | None]
 
@@ -98,7 +100,7 @@ class FolderCamera(Camera):
                 for result in self.watcher.run(reader):
                     if isinstance(result, Sighting):
                         found.append((self._own(result.event, head), event_picture(result), result.verdict.testimony))
-                    else:
+                    elif len(recordings) < _MOST_PLAIN_CLIPS or not is_plain(result):
                         recordings.append(replace(result, events=tuple(self._own(e, head) for e in result.events)))
         except VideoError as error:
             damage = str(error)
