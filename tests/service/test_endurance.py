@@ -27,6 +27,10 @@ def usage(service):
     return *megabytes, int(status["Threads"]), len(list((folder / "fd").iterdir()))
 
 
+def cpu_s(service):
+    return float(re.search(r"^process_cpu_seconds_total (.*)", service.request("/metrics").text, re.MULTILINE)[1])
+
+
 def channels(broker, hook):
     return {"mqtt": {"host": "127.0.0.1", "port": broker.port}, "webhooks": [{"url": hook.url}]}
 
@@ -107,7 +111,9 @@ def test_the_timeline_with_100_000_events(tmp_path):
             "/api/events",
             "/api/events?label=pickup&before=e99000-1",
         ):
+            began_s = cpu_s(service)
             answers = [client.get(service.url + path).raise_for_status() for _ in range(40)]
             times_ms = [answer.elapsed.total_seconds() * 1000 for answer in answers]
             print(f"\n{path}: median {statistics.median(times_ms):.0f} ms, slowest {max(times_ms):.0f} ms", end="")
+            print(f", {(cpu_s(service) - began_s) / len(answers) * 1000:.0f} ms of CPU each", end="")
             assert answers[0].text.count("-1") >= 24

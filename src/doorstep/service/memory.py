@@ -1,6 +1,7 @@
 """Giving freed memory back to the system. glibc would keep what one visit needed for the months that follow."""
 
 import ctypes
+import gc
 import platform
 
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
@@ -14,5 +15,6 @@ def share_one_heap() -> None:
 
 
 def give_back() -> None:
+    gc.collect()  # A finished connection or clip holds its decoder in a cycle, and an idle process seldom collects.
     if _GLIBC:
         _GLIBC.malloc_trim(0)

@@ -1,5 +1,6 @@
 """The service as a process: its signals, its first start, and what it prints."""
 
+import gc
 import json
 import logging
 import os
@@ -24,6 +25,7 @@ def run(config: Config) -> None:
     station = Station(config)
     server = WebServer(station)
     station.doors.on_event.append(_print)
+    gc.freeze()  # What is loaded by now stays, and collections needn't look at it.
     stop = threading.Event()
 
     def on_signal(*_: object) -> None:
