@@ -34,7 +34,7 @@ def broker(tmp_path):
 @pytest.fixture
 def start_station(tmp_path, model, monkeypatch):
     """Starts a station in this process. Unless told otherwise it has one camera, `front`, on an empty folder."""
-    monkeypatch.setattr("doorstep.service.station.Model.load", lambda path: model)
+    monkeypatch.setattr("doorstep.service.station.Model.load", lambda *_: model)
     (tmp_path / "inbox").mkdir()
     with ExitStack() as running:
 
