@@ -1,3 +1,4 @@
+import gc
 import json
 import shutil
 
@@ -8,6 +9,7 @@ from helpers import ffmpeg
 import doorstep
 from doorstep.api import jobs
 from doorstep.pipeline import pieces
+from doorstep.video.decoder import Decoder
 
 
 @pytest.fixture(autouse=True)
@@ -33,6 +35,18 @@ def test_pieces_give_each_event_once_wherever_they_are_cut(video, tmp_path, monk
     assert sorted(path.suffix for path in (tmp_path / "out").iterdir()) == [".html", ".jpg", ".mp4"]
     assert shares == sorted(shares)
     assert shares[-1] == pytest.approx(1)
+
+
+def test_a_finished_piece_frees_its_decoders_without_the_garbage_collector(video, monkeypatch):
+    monkeypatch.setattr(pieces, "PIECE_S", 20)
+    gc.collect()
+    before = sum(type(each) is Decoder for each in gc.get_objects())
+    gc.disable()
+    try:
+        doorstep.scan(video)
+        assert sum(type(each) is Decoder for each in gc.get_objects()) == before
+    finally:
+        gc.enable()
 
 
 def test_a_cut_file_is_reported_once(video, tmp_path, monkeypatch):

@@ -58,14 +58,15 @@ class Watcher:
         self.model, self.view, self.clips, self.gate = model, view or View(), clips, gate
         self.judge = judge or (lambda: Judge(self.model))
         self._run: _Run | None = None
+        self._last: tuple[Status, Image | None] = (Status(), None)
         self._advised = False
 
     @property
     def status(self) -> Status:
-        return run.status if (run := self._run) else Status()
+        return run.status if (run := self._run) else self._last[0]
 
     def latest_picture(self) -> Image | None:
-        return run.latest_picture() if (run := self._run) else None
+        return run.latest_picture() if (run := self._run) else self._last[1]
 
     def run(
         self, reader: VideoReader, progress: Callable[[float, float], object] = lambda time_s, settled_s: None
@@ -88,7 +89,11 @@ class Watcher:
         except VideoError:
             yield from run.flush()
             raise
-        yield from run.flush()
+        else:
+            yield from run.flush()
+        finally:
+            # The two refer to each other, so the run's decoders and frames would wait for the garbage collector.
+            self._last, self._run = (run.status, run.latest_picture()), None
 
 
 class _Run:
@@ -99,7 +104,7 @@ class _Run:
         self._identity = os.path.realpath(reader.path) if reader.path else uuid.uuid4().hex
         self._model, self._judge = watcher.model, watcher.judge()
         self._frame_wh = fit_wh(*reader.track.shape_wh, FRAME_PIXELS)
-        self.gate = Gate(reader.track, self._key_differs, LEAD_S)
+        self.gate = Gate(reader.track, LEAD_S)
         self._sentry, self._lookout = Sentry(), Lookout(self._model.scene.still_there)
         self._recorder = Recorder(reader.track) if watcher.clips else None
         self._packet_pace, self._frame_pace = Pace(FRAMES_PER_S), Pace(FRAMES_PER_S)
@@ -137,7 +142,7 @@ class _Run:
         if not self._track.intra_only or self._packet_pace.takes(packet.time_s):
             if gate.asleep:
                 self._woke_s, self._visited = packet.time_s, False
-            yield from self._analyse(gate.feed(packet))
+            yield from self._analyse(gate.feed(packet, self._key_differs))
         if gate.asleep and not gate.joins_on:
             lookout.flush()
         idle = lookout.open_since_s is None and self._marks and self._marks[-1][0] >= self._woke_s + _LEAST_AWAKE_S

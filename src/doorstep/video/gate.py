@@ -24,8 +24,8 @@ class Gate:
     `lead_s` is how much of the time before the last unchanged key frame is decoded on waking.
     """
 
-    def __init__(self, track: Track, differs: Callable[[DecodedPicture], bool], lead_s: float) -> None:
-        self._track, self._differs, self._lead_s = track, differs, lead_s
+    def __init__(self, track: Track, lead_s: float) -> None:
+        self._track, self._lead_s = track, lead_s
         self._decoder: Decoder | None = None
         self._key_decoder = Decoder(track, rough=True)
         self._held: deque[Packet] = deque()
@@ -52,14 +52,14 @@ class Gate:
     def can_sleep(self) -> bool:
         return not self.asleep and self.key_interval_s is not None and not self.keys_are_far_apart
 
-    def feed(self, packet: Packet) -> Iterator[DecodedPicture]:
+    def feed(self, packet: Packet, differs: Callable[[DecodedPicture], bool]) -> Iterator[DecodedPicture]:
         self._now_s = packet.time_s
         if packet.key:
             self.key_interval_s = None if math.isnan(self._key_s) else packet.time_s - self._key_s
             self._key_s = packet.time_s
         self._held.append(packet)
         self._held_bytes += packet.size
-        self.asleep = self.asleep and self._sleeps_on(packet)
+        self.asleep = self.asleep and self._sleeps_on(packet, differs)
         if not self.asleep:
             yield from self._catch_up()
 
@@ -70,7 +70,7 @@ class Gate:
         if self._decoder:
             yield from self._decoder.flush()
 
-    def _sleeps_on(self, packet: Packet) -> bool:
+    def _sleeps_on(self, packet: Packet, differs: Callable[[DecodedPicture], bool]) -> bool:
         if self.keys_are_far_apart or self._held_bytes > MOST_HELD_BYTES:
             return False
         if not packet.key or packet.time_s < self._seen_key_s + _LEAST_LOOK_INTERVAL_S:
@@ -78,7 +78,7 @@ class Gate:
         self.decoded += 1
         self._seen_key_s = packet.time_s
         pictures = list(self._key_decoder.run([packet]))
-        if not pictures or self._differs(pictures[0]):
+        if not pictures or differs(pictures[0]):
             return False
         early = (i for i, each in enumerate(self._held) if each.key and each.time_s <= packet.time_s - self._lead_s)
         # Until packets are dropped, the decoder can go on where it stopped. After that its memory is freed.
