@@ -33,6 +33,8 @@ def bench_watch(recording: Recording, cameras: int, speed: float, peer_s: float 
         windows, visits = [(max(0, first_s - lead_s), _WINDOW_S) for lead_s in leads], cameras
     cost, alerts = _watch(video, windows, speed)
     note = f"{alerts} alerts for {visits} visits, played at {speed:g} times real time"
+    if alerts < visits:
+        note += ". Visits were missed, perhaps with part of the stream, so its cost may be too low"
     rows = [Row(f"doorstep watch, {cameras}", sum(seconds for _, seconds in windows), cost, note)]
     if cameras > 1:
         one, alerts = _watch(video, windows[:1], speed)
