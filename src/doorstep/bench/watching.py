@@ -59,6 +59,7 @@ def _watch(video: Path, windows: list[tuple[float, float]], speed: float) -> tup
             "rtspAddress": f"127.0.0.1:{port}",
             "rtspTransports": ["tcp"],
             "writeQueueSize": 16384,
+            "writeTimeout": "120s",  # Played fast, a visit holds the reader up for longer than in real time.
             "paths": paths,
         }
         config = {
