@@ -1,9 +1,13 @@
-"""Two CPU processes under torchrun."""
+"""For tests that train: two CPU processes under torchrun, and a mark for those that are too slow for CI."""
 
 import os
 import socket
 import subprocess
 import sys
+
+import pytest
+
+slow = pytest.mark.skipif(not os.environ.get("DOORSTEP_SLOW"), reason="takes minutes; set DOORSTEP_SLOW=1")
 
 
 def torchrun(*arguments):

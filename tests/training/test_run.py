@@ -1,8 +1,8 @@
-import os
 import re
 
 import pytest
 from helpers import EXAMPLE, ROOT, doorstep
+from launching import slow
 
 from doorstep.core.errors import DataError
 from doorstep.delivery.model import Model
@@ -22,7 +22,6 @@ scene = [
 
 
 RECIPES = sorted([*ROOT.glob("recipes/*.toml"), *ROOT.glob("recipes/paper/*.toml")])
-slow = pytest.mark.skipif(not os.environ.get("DOORSTEP_SLOW"), reason="takes minutes; set DOORSTEP_SLOW=1")
 
 
 def test_a_recipe_becomes_a_model_that_scans_without_any_data_folder(tmp_path):

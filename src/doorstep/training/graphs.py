@@ -66,11 +66,11 @@ class _Interleaved(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         frames, channels, height, width = x.shape
-        # One blank frame at the end pads both ends of the clip.
+        # One blank row at the end pads both ends of the clip. Whole blank frames would be a fifth of the graph.
         times = (np.arange(0, frames, self.time_stride)[:, None, None] + np.arange(-1, 2)) % (frames + 1)
-        index = torch.from_numpy((times * height + np.arange(height)[:, None]).reshape(-1))
+        index = torch.from_numpy((times * height + np.arange(height)[:, None]).clip(max=frames * height).reshape(-1))
         rows = x.permute(0, 2, 3, 1).reshape(-1, width, channels)
-        rows = torch.cat((rows, torch.zeros(height, width, channels))).index_select(0, index)
+        rows = torch.cat((rows, torch.zeros(1, width, channels))).index_select(0, index)
         x = rows.reshape(-1, 3 * height, width, channels).permute(0, 3, 1, 2)
         groups = channels // self.weight.shape[1]
         return conv2d(x, self.weight, self.bias, (3 * self.stride, self.stride), (3, 1), groups=groups)
