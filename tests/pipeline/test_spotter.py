@@ -11,6 +11,7 @@ from doorstep.tiny.model import SpotModel
     ("name", "sequence", "least_f1"),
     [
         ("street", "surveillance-cdnet-pedestrians", 0.85),
+        ("aerial", "aerial-kit-munichstreet04", 0.9),
     ],
 )
 def test_accuracy_holds(data, name, sequence, least_f1):

@@ -86,7 +86,7 @@ def _row(case: Case, peer: Network) -> list[str]:
 
 def _ms_each(run: Callable[[], Iterator[object]]) -> float:
     counted: deque[tuple[int, object]] = deque(maxlen=1)
-    cost = measure_call(lambda: counted.extend(enumerate(run(), start=1)), repeats=3)
+    cost = measure_call(lambda: counted.extend(enumerate(run(), start=1)))
     return 1000 * cost.cpu_s / counted[0][0]
 
 
