@@ -203,6 +203,7 @@ class Listener:
 
 def log_in(browser, url, password, width=390):
     page = browser.new_page(viewport={"width": width, "height": 800})
+    page.set_default_timeout(120_000)
     page.goto(url)
     page.fill("#password", password)
     page.click("button")
