@@ -16,6 +16,8 @@ _INSIDE = 1.3
 _SURE = 0.4
 # Fewer sure detections than this say nothing of the scene's scale: they may be leaves or noise.
 _LEAST_OBJECTS = 4
+# Where the usual zoom finds nothing, the scene is most likely empty, and a few finds at another are false.
+_LEAST_AGAINST_USUAL = 12
 
 
 def suited_zoom(viewing: Viewing, size_wh: tuple[int, int], xyxy: Array) -> float:
@@ -26,7 +28,7 @@ def suited_zoom(viewing: Viewing, size_wh: tuple[int, int], xyxy: Array) -> floa
     least, most = np.divide(viewing.object_px, np.median(np.sqrt(sizes(xyxy).prod(1)))).tolist()
     if least <= usual <= most:
         return usual
-    return min(float(np.clip(usual, least * _INSIDE, most / _INSIDE)), most_zoom(size_wh))
+    return min(float(np.clip(usual, least * _INSIDE, most / _INSIDE)), _most_zoom(viewing, size_wh))
 
 
 def choose_zoom(viewing: Viewing, size_wh: tuple[int, int], look: Callable[[float], Found]) -> float:
@@ -35,16 +37,21 @@ def choose_zoom(viewing: Viewing, size_wh: tuple[int, int], look: Callable[[floa
     if viewing.object_px is None:
         return usual
     best, best_evidence = usual, 0.0
-    for zoom in dict.fromkeys(min(usual * factor, most_zoom(size_wh)) for factor in (1, *_OTHER_ZOOMS)):
+    for zoom in dict.fromkeys(min(usual * factor, _most_zoom(viewing, size_wh)) for factor in (1, *_OTHER_ZOOMS)):
         found = look(zoom)
         sure = found.where(found.scores >= _SURE)
         evidence = float((sure.scores - _SURE).sum())
-        if len(sure.scores) >= _LEAST_OBJECTS and evidence > best_evidence:
+        least = _LEAST_OBJECTS if zoom == usual else _LEAST_AGAINST_USUAL
+        if len(sure.scores) >= least and evidence > best_evidence:
             best, best_evidence = suited_zoom(viewing, size_wh, sure.xyxy / zoom), evidence
             if best == zoom == usual:
                 break
     return best
 
 
-def most_zoom(size_wh: tuple[int, int]) -> float:
-    return min(_MOST_ZOOM, math.sqrt(MOST_PIXELS / math.prod(size_wh)))
+def _most_zoom(viewing: Viewing, size_wh: tuple[int, int]) -> float:
+    """Only from above are all objects of one size. Elsewhere, enlarging for small ones would lose the near ones."""
+    return min(
+        _MOST_ZOOM if viewing.register_frames else max(1, viewing.most_zoom),
+        math.sqrt(MOST_PIXELS / math.prod(size_wh)),
+    )
