@@ -41,3 +41,7 @@ def test_a_parked_car_is_neither_a_hit_nor_a_miss():
 def test_small_objects_are_scored_alone():
     outcomes = judged([(0, 50, 0.9), (300, 8, 0.9)], [(0, 50), (100, 40), (200, 10)], Scoring())
     assert outcomes.small().counts(0.5) == Counts(0, 1, 1)
+
+
+def test_points_are_never_small():
+    assert not judged([(0, 9, 0.9)], [(0, 10), (100, 10)], Scoring(within_px=16)).small().scores.size

@@ -10,6 +10,7 @@ from doorstep.tiny.model import SpotModel
 @pytest.mark.parametrize(
     ("name", "sequence", "least_f1"),
     [
+        ("ball", "ball-tennis-game1-clip1", 0.9),
         ("street", "surveillance-cdnet-pedestrians", 0.85),
         ("aerial", "aerial-kit-munichstreet04", 0.9),
     ],

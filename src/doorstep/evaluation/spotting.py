@@ -55,7 +55,9 @@ class Outcomes(NamedTuple):
 def judge(found: Mapping[int, Found], truths: Mapping[int, Truth], scoring: Scoring) -> Outcomes:
     """Small is under the median area of the sequence's labels, as the paper's far half of its scene is."""
     areas = np.hstack([sizes(truth.xyxy).prod(1) for truth in truths.values()])
-    small_area = 0.99 * float(np.median(areas)) if len(areas) else 0
+    lower, small_area = np.percentile(areas, (25, 50)) if len(areas) else (0, 0)
+    if lower > 0.99 * small_area:  # Points have one size, so none is small.
+        small_area = 0
     return Outcomes.joined(
         _judge_frame(found.get(frame) or Found.joined([]), truth, scoring, small_area)
         for frame, truth in truths.items()
