@@ -3,6 +3,7 @@
 import numpy as np
 
 from doorstep.delivery.footage import Footage
+from doorstep.delivery.scene import Glimpse
 
 # Crossing the picture's edge hides the feet for a moment. Nine in ten validation handovers take longer.
 _PASSING_S, _STAYING_S = 2.0, 3.0
@@ -11,6 +12,11 @@ _EDGE = 0.03
 _CLOSE, _SAME_PLACE = 0.45, 0.35
 # A stoop takes them out of the picture, and out of the tracks, for up to this long.
 _LONGEST_GAP_S = 3.0
+
+
+def someone_stood_close(glimpses: list[Glimpse]) -> bool:
+    """Shadows, crowds and leaves also make large blobs at the picture's lower edge, but are no one cut off by it."""
+    return sum(each.cut_height > _CLOSE for each in glimpses) >= 2
 
 
 def floor_in_view(footage: Footage) -> float:

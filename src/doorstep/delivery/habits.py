@@ -32,7 +32,8 @@ def traits(testimony: Testimony) -> Array:
             rows[event, :2] = 1, np.clip(change.log_odds / 4, -1, 1)
             rows[event, -len(_GRID) :] = nearness / np.linalg.norm(nearness)
         else:
-            action, load = (np.tanh((each[event] - each[OTHER]) / 3) for each in (testimony.action, testimony.load))
+            action = np.tanh((testimony.action[event] - testimony.action[OTHER]) / 3)
+            load = np.tanh(testimony.carried[event - DELIVERY] / 2)
             hidden = 1 - testimony.floor
             rows[event, 2:7] = (
                 hidden,

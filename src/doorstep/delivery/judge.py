@@ -5,9 +5,9 @@ from collections import deque
 import numpy as np
 
 from doorstep.core.arrays import Array
-from doorstep.delivery.action import action_evidence, closest_moment_s
+from doorstep.delivery.action import action_evidence, carried, closest_moment_s
 from doorstep.delivery.findings import Finding, find, weigh
-from doorstep.delivery.floor import floor_in_view
+from doorstep.delivery.floor import floor_in_view, someone_stood_close
 from doorstep.delivery.footage import Footage
 from doorstep.delivery.habits import Habits
 from doorstep.delivery.model import Model
@@ -33,25 +33,31 @@ class Judge:
         action = weigh_action(seen)
         findings = weigh(find(model.scene, footage), footage, model.card.cue_weights)
         fresh = [each for each in findings if not self._already_reported(each)]
-        # If another visit has reported a change, what the action network saw is accounted for.
-        floor = floor_in_view(footage) if fresh == findings else 1.0
+        likely = [each for each in fresh if each.log_odds > 0]
+        # If there is a change, or another visit has reported one, what the action network saw is accounted for.
+        floor = 1.0 if likely or fresh != findings else floor_in_view(footage)
+        glimpses = model.scene.glimpses(footage) if floor < 1 else []
+        floor, loads = (floor, carried(glimpses)) if someone_stood_close(glimpses) else (1.0, (0.0, 0.0))
 
         def verdict(evidence: Array, finding: Finding | None) -> Verdict:
             change = finding and _seen_change(finding, footage)
-            testimony = Testimony(evidence=tuple(evidence), action=tuple(np.log(seen)), floor=floor, change=change)
+            testimony = Testimony(
+                evidence=tuple(evidence), action=tuple(np.log(seen)), carried=loads, floor=floor, change=change
+            )
             evidence = self.habits.evidence(testimony) if self.habits else evidence
             if finding and evidence.argmax() == finding.event:
                 self._reported.append(finding)
                 return Verdict(evidence, finding.time_s, finding.box, testimony)
             return Verdict(evidence, closest_moment_s(footage), None, testimony)
 
-        likely = [
-            verdict(action + weigh_change(each.event, each.log_odds), each) for each in fresh if each.log_odds > 0
-        ]
         if likely:
-            return sorted((each for each in likely if each.box), key=lambda each: each.time_s) or likely[:1]
+            verdicts = [verdict(action + weigh_change(each.event, each.log_odds), each) for each in likely]
+            return sorted((each for each in verdicts if each.box), key=lambda each: each.time_s) or verdicts[:1]
         mover = weigh_mover(model.scene.person_logit(footage, footage.visit.path))
-        return [verdict(action + weigh_floor(floor) + mover, next(iter(fresh), None))]
+        doubtful, unchanged = next(iter(fresh), None), weigh_floor(floor)
+        if doubtful:  # The floor did change, so it says no more against a parcel than that change does.
+            unchanged = np.minimum(unchanged, weigh_change(doubtful.event, doubtful.log_odds))
+        return [verdict(action + unchanged + mover, doubtful)]
 
     def _already_reported(self, finding: Finding) -> bool:
         return any(

@@ -26,8 +26,8 @@ class Testimony(Record):
     """As the model fused it, before anything that the camera has learnt."""
     action: PerClass
     """The action network's logits."""
-    load: PerClass = (0, 0, 0)
-    """The logits of what the visitor carried in and out."""
+    carried: tuple[float, float] = (0, 0)
+    """The logits that the visitor came with a load, and left with one. They are read only if the floor is hidden."""
     floor: float
     """From 0, where the floor is out of view, to 1."""
     change: SeenChange | None = None
