@@ -1,6 +1,7 @@
 import tomllib
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from helpers import ROOT
 
@@ -15,6 +16,14 @@ def test_the_shipped_model_is_small_and_int8():
     assert len(archive.graphs["action"]) <= 2.9e6
     assert sum(map(len, archive.graphs.values())) <= 5e6
     assert all(b"QLinearConv" in graph for graph in archive.graphs.values())
+
+
+@pytest.mark.parametrize("channel", range(5))
+def test_the_shipped_action_network_reads_every_channel(model, channel):
+    clip = np.random.default_rng(0).integers(60, size=(16, 112, 112, 5), dtype=np.uint8)
+    before = model.action(clip)
+    clip[:8, 30:80, 30:80, channel] = 200
+    assert not np.array_equal(model.action(clip), before)
 
 
 def test_the_shipped_model_holds_no_source_paths():

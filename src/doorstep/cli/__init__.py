@@ -1,13 +1,27 @@
 """The `doorstep` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
-import importlib
-import importlib.util
 import logging
 import signal
 import sys
 
 import typer
 
+from doorstep.cli import (
+    bench,
+    evaluate,
+    export,
+    init,
+    label,
+    learn,
+    notify,
+    paper,
+    password,
+    scan,
+    spot,
+    synth,
+    train,
+    watch,
+)
 from doorstep.cli.common import complain
 from doorstep.core.errors import DoorstepError, describe
 
@@ -16,35 +30,26 @@ _EXTRA_OF = {"matplotlib": "plots", "openvino": "openvino", "ray": "ray"} | dict
 )
 
 app = typer.Typer(
-    help="Find parcel deliveries and pickups in fixed-camera video.",
+    help="Find parcel deliveries, pickups and tiny moving objects in fixed-camera video.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for name in (
-    "scan",
-    "spot",
-    "watch",
-    "init",
-    "notify",
-    "password",
-    "learn",
-    "synth",
-    "label",
-    "train",
-    "evaluate",
-    "export",
-    "paper",
-    "bench",
-):
-    if importlib.util.find_spec(f"{__name__}.{name}"):
-        command = getattr(importlib.import_module(f"{__name__}.{name}"), name)
-        register = app.add_typer if isinstance(command, typer.Typer) else None
-        if register:
-            register(command, name=name)
-        else:
-            app.command("eval" if name == "evaluate" else name)(command)
+app.command()(scan.scan)
+app.command()(spot.spot)
+app.command()(watch.watch)
+app.command()(init.init)
+app.command()(notify.notify)
+app.command()(password.password)
+app.command()(learn.learn)
+app.command()(synth.synth)
+app.command()(label.label)
+app.command()(train.train)
+app.command("eval")(evaluate.evaluate)
+app.command()(export.export)
+app.command()(paper.paper)
+app.add_typer(bench.bench, name="bench")
 
 
 def main() -> None:
