@@ -21,12 +21,8 @@ def recover_weights(network: ActionNetwork, base: Archive) -> None:
             raise ValueError("other input channels")
         for (convolution, norm, _), (kernel, bias) in zip(units_of(network.trunk), layers[:-1], strict=True):
             taps = list(convolution.taps) if isinstance(convolution, FoldedConv3d) else [convolution]
-            if kernel.ndim == 5:
-                parts = kernel.unbind(2) * (len(taps) // kernel.shape[2])
-            elif kernel.shape[1:] == (16, 3, 3):
-                parts = kernel[:, : 3 * network.channels].chunk(3, dim=1)
-            else:  # The taps' rows are interleaved. Where one frame is left, only the middle tap is there.
-                parts = tuple(kernel[:, :, n::3] for n in range(3)) if kernel.shape[2] == 9 else (kernel,) * len(taps)
+            # The taps' rows are interleaved. Where one frame is left, only the middle tap is there.
+            parts = tuple(kernel[:, :, n::3] for n in range(3)) if kernel.shape[2] == 9 else (kernel,) * len(taps)
             for tap, part in zip(taps, parts, strict=True):
                 tap.load_state_dict({"weight": part})
             norm.get_parameter("bias").copy_(bias)
