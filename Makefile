@@ -12,7 +12,7 @@ demo: .venv/base
 	$(BIN)/doorstep scan examples/porch.mp4 --out demo
 
 test: system .tools/bin/mediamtx .venv/dev
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadfile
 
 lint: .venv/dev
 	$(BIN)/ruff check .

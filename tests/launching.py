@@ -5,10 +5,6 @@ import socket
 import subprocess
 import sys
 
-import pytest
-
-slow = pytest.mark.skipif(not os.environ.get("DOORSTEP_SLOW"), reason="takes minutes; set DOORSTEP_SLOW=1")
-
 
 def torchrun(*arguments):
     with socket.create_server(("127.0.0.1", 0)) as free:

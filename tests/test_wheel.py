@@ -9,7 +9,6 @@ import pytest
 from footage import delivery
 from helpers import ROOT
 from servers import free_port, wait_for
-from watching import long_test
 
 OUTSIDE = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
 
@@ -79,7 +78,7 @@ def test_an_install_from_a_git_url_scans(home):
     assert "1 delivery" in run(home, "env/bin/doorstep", "scan", "inbox").stdout
 
 
-@long_test
+@pytest.mark.long
 @pytest.mark.parametrize(
     "platforms",
     ["manylinux_2_28_aarch64 manylinux_2_27_aarch64 manylinux2014_aarch64", "macosx_14_0_arm64", "win_amd64"],

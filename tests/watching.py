@@ -13,7 +13,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
 import httpx
-import pytest
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 from servers import free_port, listening, wait_for
@@ -21,8 +20,6 @@ from servers import free_port, listening, wait_for
 from doorstep.core.events import Event
 from doorstep.delivery import testimony
 from doorstep.service.entries import Entry
-
-long_test = pytest.mark.skipif("DOORSTEP_LONG" not in os.environ, reason="takes minutes; set DOORSTEP_LONG=1")
 
 
 def entry(number, label="delivery", camera="front", unix_s=None, box=(10, 10, 40, 40), stored_s=None):

@@ -12,6 +12,7 @@ from servers import free_port, program
 from doorstep.datasets.manifest import read_manifest
 
 
+@pytest.mark.long
 def test_a_cluster_scans_though_a_node_is_killed_and_renders(tmp_path):
     first = delivery(tmp_path / "0.mp4")
     videos = [first, *(shutil.copy(first, tmp_path / f"{index}.mp4") for index in range(1, 6))]

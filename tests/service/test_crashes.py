@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from servers import wait_for
-from watching import Listener, Service, entry, long_test, query, write_config
+from watching import Listener, Service, entry, query, write_config
 
 from doorstep.service import store as store_module
 from doorstep.service.errors import StoreError
@@ -43,7 +43,7 @@ def test_twenty_kills_amid_storing_and_sending_lose_nothing(tmp_path, hook, star
     assert not (data / "media/.doorstep-drafts").exists()
 
 
-@long_test
+@pytest.mark.long
 def test_twenty_kills_of_the_whole_service_lose_no_delivery(tmp_path, hook, broker, clip):
     (tmp_path / "inbox").mkdir()
     channels = {"mqtt": {"host": "127.0.0.1", "port": broker.port}, "webhooks": [{"url": hook.url}]}

@@ -1,4 +1,4 @@
-"""The soak and the benchmarks, which print their figures: DOORSTEP_LONG=1 pytest -s tests/service/test_endurance.py"""
+"""The soak and the benchmarks, which print their figures: pytest -m long -s tests/service/test_endurance.py"""
 
 import re
 import statistics
@@ -12,11 +12,11 @@ import pytest
 from footage import H264, delivery
 from helpers import ffmpeg
 from servers import Mediamtx, free_port, wait_for
-from watching import Service, entry, long_test, write_config
+from watching import Service, entry, write_config
 
 from doorstep.service.store import Store
 
-pytestmark = long_test
+pytestmark = pytest.mark.long
 
 
 def usage(service):

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import EXAMPLE, ROOT, doorstep, ffmpeg
-from launching import slow, torchrun
+from launching import torchrun
 
 from doorstep.core.errors import DataError
 from doorstep.datasets.manifest import read_manifest
@@ -16,7 +16,7 @@ from doorstep.training.labelling.dataset import label_folder
 from doorstep.training.run import Run
 
 
-@slow
+@pytest.mark.long
 def test_videos_and_a_sheet_become_a_model_that_scans(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("clips").mkdir()

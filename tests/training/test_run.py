@@ -2,7 +2,6 @@ import re
 
 import pytest
 from helpers import EXAMPLE, ROOT, doorstep
-from launching import slow
 
 from doorstep.core.errors import DataError
 from doorstep.delivery.model import Model
@@ -86,7 +85,7 @@ def test_the_papers_rows_all_have_one_budget():
     assert len(budgets) == 1
 
 
-@slow
+@pytest.mark.long
 @pytest.mark.parametrize("name", rows.BACKBONES)
 def test_each_backbone_trains_exports_and_scans(tmp_path, name):
     text = (ROOT / f"recipes/paper/{name}.toml").read_text()
