@@ -47,7 +47,7 @@ def read_cues(witness: SceneWitness, footage: Footage, change: Change, handover:
     inner = Box(0, 0, width, height).padded(-_EDGE_PX)
     return Cues(
         looks=float(np.clip(change.logit, -6, 6)),
-        no_person=-float(np.clip(people[change.view], -4, 4)),
+        no_person=-float(np.clip(people[change.view], 0, 4)),
         spot_was_clear=-float(np.clip(people[1 - change.view], 0, 4)),
         carrier_is_person=float(np.clip(witness.person_logit(footage, handover.movers), -4, 2)),
         rest=math.log(min(handover.rest_s, _LONG_REST_S)),
