@@ -24,7 +24,7 @@ class Journal:
             for line in self._path.read_bytes().splitlines():
                 with suppress(ValueError, TypeError):  # A line may have been cut off.
                     key, rows = json.loads(line)
-                    self._finished[key] = [_event(**row) for row in rows]
+                    self._finished[key] = [Event.from_fields(row) for row in rows]
 
     @staticmethod
     def key(piece: Piece) -> str:
@@ -51,7 +51,3 @@ class Journal:
 
 def _digest(value: object) -> str:
     return hashlib.sha256(ascii(value).encode()).hexdigest()[:24]
-
-
-def _event(box_xywh: list[int] | None, **fields: object) -> Event:
-    return Event(**fields, box_xywh=box_xywh and tuple(box_xywh))  # type: ignore[arg-type]

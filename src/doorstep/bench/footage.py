@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from doorstep.core.errors import DoorstepError
+from doorstep.core.files import written_whole
 
 RATE = 15
 _IN_VIEW_S, _VISIT_S, _IDLE_S = 9, 15, 10
@@ -100,6 +101,5 @@ def _render_visit(path: Path) -> float:
 
 
 def _make(video: Path, *arguments: object) -> None:
-    unfinished = video.with_suffix(".part")
-    subprocess.run(ffmpeg(*arguments, "-f", "mp4", f"file:{unfinished}"), check=True)
-    unfinished.replace(video)
+    with written_whole(video) as unfinished:
+        subprocess.run(ffmpeg(*arguments, "-f", "mp4", f"file:{unfinished}"), check=True)

@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from doorstep.report.words import printable
+
 ModelOption = Annotated[Path | None, typer.Option(metavar="FILE", help="A model to use instead of the shipped one.")]
 RecipeArgument = Annotated[Path, typer.Argument(help="A recipe, such as recipes/delivery.toml.")]
 RunOption = Annotated[
@@ -15,4 +17,4 @@ RunOption = Annotated[
 
 def complain(problem: object) -> None:
     """One line on stderr, whatever characters a file's name holds."""
-    print("doorstep:", "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(problem)), file=sys.stderr)
+    print("doorstep:", printable(str(problem)), file=sys.stderr)

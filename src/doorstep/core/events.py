@@ -1,8 +1,8 @@
 """What a scan finds."""
 
 import json
-from dataclasses import asdict, dataclass
-from typing import Literal
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Literal
 
 Label = Literal["other", "delivery", "pickup", "unsure"]
 
@@ -33,6 +33,12 @@ class Event:
     uncertainty: float
     box_xywh: tuple[int, int, int, int] | None
     """The parcel, in pixels of the upright source picture. None if no parcel was seen at rest."""
+
+    @classmethod
+    def from_fields(cls, fields: dict[str, Any]) -> "Event":
+        """From parsed JSON, which has turned the box into a list."""
+        event = cls(**fields)
+        return replace(event, box_xywh=tuple(fields["box_xywh"])) if event.box_xywh else event
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))

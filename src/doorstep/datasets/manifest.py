@@ -12,6 +12,9 @@ from doorstep.core.errors import DataError
 from doorstep.core.events import Label
 from doorstep.datasets.sheets import is_formula, read_rows, write_rows
 
+LABEL_SLACK_S = 1.0
+"""Labelled times are good to about a second."""
+
 _ALIASES = {
     **dict.fromkeys(("file", "filename", "file name", "file_name", "clip", "path"), "video"),
     **dict.fromkeys(("time_s", "time (s)", "time (seconds)", "timestamp"), "time"),

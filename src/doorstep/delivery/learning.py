@@ -34,7 +34,7 @@ class Lesson(NamedTuple):
 def learn(examples: Sequence[Example], uncertainty_threshold: float) -> Lesson:
     """`examples` are one camera's, oldest first, labelled `delivery`, `pickup` or `other`."""
     examples = examples[-MOST_LABELS:]
-    before = sum(label_of(np.array(each.evidence), uncertainty_threshold) != label for each, label in examples)
+    before = mistakes(examples, None, uncertainty_threshold)
     if len(examples) < LEAST_LABELS:
         return Lesson(None, len(examples), before, before)
     inputs = np.stack([traits(each) for each, _ in examples])
@@ -44,10 +44,16 @@ def learn(examples: Sequence[Example], uncertainty_threshold: float) -> Lesson:
     for fold in np.unique(folds):
         seen = folds != fold
         habits = _fit(inputs[seen], start[seen], true[seen])
-        after += sum(
-            label_of(habits.evidence(each), uncertainty_threshold) != label for each, label in examples[fold::_FOLDS]
-        )
+        after += mistakes(examples[fold::_FOLDS], habits, uncertainty_threshold)
     return Lesson(_fit(inputs, start, true) if after < before else None, len(examples), before, after)
+
+
+def mistakes(examples: Sequence[Example], habits: Habits | None, uncertainty_threshold: float) -> int:
+    """Without habits, those of the model alone."""
+    return sum(
+        label_of(habits.evidence(each) if habits else np.array(each.evidence), uncertainty_threshold) != label
+        for each, label in examples
+    )
 
 
 def _fit(inputs: Array, start: Array, true: Array) -> Habits:

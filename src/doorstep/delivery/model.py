@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from doorstep.core.devices import Device
-from doorstep.core.errors import DoorstepError, ModelError, describe
+from doorstep.core.errors import ModelError
 from doorstep.delivery.cues import Cues
 from doorstep.delivery.scene import SceneWitness
 from doorstep.models.archive import SHIPPED, Archive, Card
-from doorstep.models.runtime import Network
+from doorstep.models.runtime import Network, load_network
 
 
 @dataclass(frozen=True)
@@ -18,19 +18,10 @@ class Model:
     scene: SceneWitness
 
     @classmethod
-    def of(cls, archive: Archive, device: Device = "cpu") -> "Model":
-        action, scene = (Network(archive.graphs[name], device) for name in ("action", "scene"))
-        return cls(archive.card, action, SceneWitness(scene))
-
-    @classmethod
     def load(cls, path: Path | None = None, device: Device = "cpu") -> "Model":
         """The shipped model, unless a file is named."""
-        archive = Archive.load(path or SHIPPED)
+        archive = Archive.load(path := path or SHIPPED)
         if archive.card.cue_weights.keys() != {"bias", *Cues._fields}:
             raise ModelError(f"{path}: its card doesn't weigh the cues that this version of Doorstep reads")
-        try:
-            return cls.of(archive, device)
-        except (DoorstepError, ModuleNotFoundError):
-            raise
-        except Exception as error:  # ONNX Runtime's errors share no narrower base
-            raise ModelError(f"{path}: holds a network that can't be run: {describe(error)}") from error
+        action, scene = (load_network(path, archive.graphs[name], device) for name in ("action", "scene"))
+        return cls(archive.card, action, SceneWitness(scene))

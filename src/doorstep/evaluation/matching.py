@@ -5,10 +5,7 @@ from typing import NamedTuple
 
 from doorstep.core.arrays import Array
 from doorstep.core.events import ALERTS, CLASSES, Event, Label
-from doorstep.datasets.manifest import LabelledVideo, TrueEvent
-
-# Labelled times are good to about a second.
-_SLACK_S = 1.0
+from doorstep.datasets.manifest import LABEL_SLACK_S, LabelledVideo, TrueEvent
 
 
 class Answer(NamedTuple):
@@ -62,7 +59,7 @@ def match(row: LabelledVideo, answers: list[Answer]) -> ScannedVideo:
         )
         for a, answer in enumerate(answers)
         for t, truth in enumerate(row.events)
-        if answer.event.start_s - _SLACK_S <= truth.time_s <= answer.event.end_s + _SLACK_S
+        if answer.event.start_s - LABEL_SLACK_S <= truth.time_s <= answer.event.end_s + LABEL_SLACK_S
     ]
     given: dict[int, int] = {}
     for _, a, t in sorted(pairs):

@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Literal, TypeVar
 from pydantic import BaseModel, ConfigDict, Field
 
 from doorstep.core.errors import ModelError, describe
+from doorstep.core.files import written_whole
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).with_name("delivery.doorstep")
@@ -49,11 +50,9 @@ AnyCard = TypeVar("AnyCard", bound=BaseCard)
 def write_model(path: Path, card: BaseCard, graphs: dict[str, bytes]) -> None:
     members = {"card.json": card.model_dump_json(indent=2).encode()}
     members |= {f"{name}.onnx": graph for name, graph in graphs.items()}
-    unfinished = path.with_name(f"{path.name}.part")
-    with zipfile.ZipFile(unfinished, "w") as archive:
+    with written_whole(path) as unfinished, zipfile.ZipFile(unfinished, "w") as archive:
         for name, data in members.items():
             archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, 9)
-    unfinished.replace(path)
 
 
 def read_model(path: Path, kind: type[AnyCard]) -> tuple[AnyCard, dict[str, bytes]]:

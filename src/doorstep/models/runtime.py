@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import nullcontext
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any, get_args
 
@@ -16,7 +17,7 @@ import onnxruntime
 
 from doorstep.core.arrays import Array
 from doorstep.core.devices import Device
-from doorstep.core.errors import DoorstepError
+from doorstep.core.errors import DoorstepError, ModelError, describe
 
 onnxruntime.disable_telemetry_events()
 
@@ -49,6 +50,16 @@ class Network:
     def __call__(self, pictures: Array) -> Array:
         with _calls:
             return np.asarray(self._run(np.ascontiguousarray(pictures)))
+
+
+def load_network(path: Path, graph: bytes, device: Device) -> Network:
+    """For a graph from the model file at `path`, which its errors name."""
+    try:
+        return Network(graph, device)
+    except (DeviceError, ModuleNotFoundError):
+        raise
+    except Exception as error:  # ONNX Runtime's errors share no narrower base
+        raise ModelError(f"{path}: holds a network that can't be run: {describe(error)}") from error
 
 
 def _on_onnx_runtime(graph: bytes, device: Device) -> Callable[[Array], Array]:

@@ -239,5 +239,4 @@ class Store:
 
 
 def _entry(row: Sequence[Any]) -> Entry:
-    fields = json.loads(row[0])
-    return Entry(Event(**fields | {"box_xywh": fields["box_xywh"] and tuple(fields["box_xywh"])}), *row[1:])
+    return Entry(Event.from_fields(json.loads(row[0])), *row[1:])

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from doorstep.core.files import written_whole
 from doorstep.core.parallel import map_on_cores
 from doorstep.datasets.manifest import LabelledVideo, read_manifest, write_manifest
 from doorstep.delivery.footage import FRAMES_PER_S
@@ -25,6 +26,8 @@ class SceneSet:
     outlines: Path | None = None
     rate: int = FRAMES_PER_S
     story: str | None = None
+    door: int | None = None
+    """Its scenes need a folder or seeds of their own."""
 
     def render(self, seeds: range, ray: str | None = None) -> list[LabelledVideo]:
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -36,7 +39,7 @@ class SceneSet:
         row = self.folder / f"{self.split}-{self.story or 'scene'}-{self.rate}fps-{seed:05}.csv"
         if not row.exists():
             library = _library(self.data, self.split, self.outlines)
-            video = render_scene(_renderer(), library, seed, row.with_suffix(".mp4"), self.rate, self.story)
-            write_manifest(unfinished := row.with_suffix(".part"), [video])
-            unfinished.replace(row)
+            video = render_scene(_renderer(), library, seed, row.with_suffix(".mp4"), self.rate, self.story, self.door)
+            with written_whole(row) as unfinished:
+                write_manifest(unfinished, [video])
         return read_manifest(row)[0]

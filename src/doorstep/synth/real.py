@@ -57,6 +57,10 @@ class RealPictures:
         ]
 
     @cached_property
+    def with_person_and_parcel(self) -> list[Photo]:
+        return [photo for photo in self.photos if {"person", "parcel"} <= {thing.kind for thing in photo.things}]
+
+    @cached_property
     def cutouts(self) -> dict[Kind, list[Cutout]]:
         found: dict[Kind, list[Cutout]] = {"parcel": [], "portable": [], "person": [], "other": []}
         for photo in self.photos:

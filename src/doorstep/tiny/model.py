@@ -7,9 +7,9 @@ from typing import Literal
 from pydantic import Field
 
 from doorstep.core.devices import Device
-from doorstep.core.errors import ModelError, describe
+from doorstep.core.errors import ModelError
 from doorstep.models.archive import SHIPPED, BaseCard, read_model
-from doorstep.models.runtime import DeviceError, Network
+from doorstep.models.runtime import load_network
 from doorstep.tiny.detector import Detect, Detector
 from doorstep.tiny.settings import Head, Linking, Scoring, Viewing
 
@@ -39,12 +39,7 @@ class SpotModel:
     def load(cls, name_or_path: str | Path, skip: bool = True, device: Device = "cpu") -> "SpotModel":
         path = model_path(name_or_path)
         card, graphs = read_model(path, SpotCard)
-        try:
-            network = Network(graphs["detector"], device)
-        except (DeviceError, ModuleNotFoundError):
-            raise
-        except Exception as error:  # ONNX Runtime's errors share no narrower base
-            raise ModelError(f"{path}: holds a network that can't be run: {describe(error)}") from error
+        network = load_network(path, graphs["detector"], device)
         return cls(card, Detector(network, card.head, skip, batch=_GPU_BATCH if device in ("cuda", "tensorrt") else 1))
 
     def but(self, **settings: object) -> "SpotModel":

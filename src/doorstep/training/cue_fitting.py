@@ -1,5 +1,8 @@
 """Fitting the weights of the scene cues on validation scenes."""
 
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -12,12 +15,12 @@ from doorstep.core.parallel import map_on_cores
 from doorstep.datasets.manifest import LabelledVideo
 from doorstep.delivery.cues import Cues
 from doorstep.delivery.findings import Finding, find
-from doorstep.delivery.footage import FRAME_PIXELS, FRAMES_PER_S, Footage
+from doorstep.delivery.footage import FRAMES_PER_S, Footage
 from doorstep.evaluation.scanning import load_once
-from doorstep.pipeline.cutter import VisitCutter
+from doorstep.models.archive import Archive
 from doorstep.synth.items import RESTING
 from doorstep.synth.scenes import Truth
-from doorstep.video.reader import VideoReader
+from doorstep.training.own_samples import visits_in
 
 PRIOR_WEIGHTS = dict.fromkeys(Cues._fields, 0.5) | {"looks": 1.0, "bias": 0.0}
 """What the fit is pulled towards. A cue that validation seldom shows keeps about this weight."""
@@ -25,20 +28,40 @@ _PULL = 4.0
 _LEAST_COVER = 0.2
 
 
-def fit_cue_weights(rows: list[LabelledVideo], model: Path) -> dict[str, float]:
+def fit_cue_weights(rows: list[LabelledVideo], model: Archive) -> dict[str, float]:
     # A parcel that is only moved does vanish from one spot and appear in another. findings.py pairs those up.
     rows = [row for row in rows if row.notes["story"] != "nudges_parcel"]
-    examples = [
-        each for video in map_on_cores(partial(_examples, model=model), rows, "Weighing cues") for each in video
-    ]
-    cues = np.array([(*cues, 1.0) for cues, _ in examples]).reshape(-1, len(PRIOR_WEIGHTS))
-    weights = fit_logistic(cues, np.array([true for _, true in examples], float))
-    return {name: round(float(weight), 3) for name, weight in zip(PRIOR_WEIGHTS, weights, strict=True)}
+    return fitted_weights(_examples, rows, model, PRIOR_WEIGHTS, hold_bias=False)
 
 
-def fit_logistic(cues: Array, true: Array, towards: dict[str, float] = PRIOR_WEIGHTS, hold_bias: bool = False) -> Array:
-    """The weights are pulled `towards` others. None may be negative but the bias, which is last."""
-    prior = np.array(list(towards.values()))
+def fitted_weights(
+    examples_of: Callable[..., list[tuple[Cues, bool]]],
+    rows: list[LabelledVideo],
+    model: Archive,
+    towards: dict[str, float],
+    hold_bias: bool,
+) -> dict[str, float]:
+    """`examples_of(row, model=path)` gives the cues of each change in a video, and whether it was a parcel."""
+    with draft_of(model) as draft:
+        videos = map_on_cores(partial(examples_of, model=draft), rows, "Weighing cues")
+        examples = [each for video in videos for each in video]
+    names = (*Cues._fields, "bias")
+    cues = np.array([(*cues, 1.0) for cues, _ in examples]).reshape(-1, len(names))
+    true, prior = np.array([true for _, true in examples], float), np.array([towards[name] for name in names])
+    weights = _fit_logistic(cues, true, prior, hold_bias)
+    return {name: round(float(weight), 3) for name, weight in zip(names, weights, strict=True)}
+
+
+@contextmanager
+def draft_of(model: Archive) -> Iterator[Path]:
+    """As a file, for worker processes to load."""
+    with tempfile.TemporaryDirectory() as folder:
+        model.save(draft := Path(folder, "draft"))
+        yield draft
+
+
+def _fit_logistic(cues: Array, true: Array, prior: Array, hold_bias: bool) -> Array:
+    """The weights are pulled towards `prior`. None may be negative but the bias, which is last."""
     pull = np.r_[np.full(len(prior) - 1, _PULL), _PULL if hold_bias else 1e-3]
 
     def loss(weights: Array) -> tuple[float, Array]:
@@ -50,10 +73,9 @@ def fit_logistic(cues: Array, true: Array, towards: dict[str, float] = PRIOR_WEI
 
 
 def _examples(row: LabelledVideo, model: Path) -> list[tuple[Cues, bool]]:
-    witness, truth = load_once(model).scene, Truth.load(row.video)
-    with VideoReader(row.video) as reader:
-        visits = VisitCutter(witness.still_there).run(reader.frames(FRAMES_PER_S, FRAME_PIXELS))
-        return [(each.cues, _is_true(each, footage, truth)) for footage in visits for each in find(witness, footage)]
+    loaded, truth = load_once(model), Truth.load(row.video)
+    visits = visits_in(row.video, loaded)
+    return [(each.cues, _is_true(each, footage, truth)) for footage in visits for each in find(loaded.scene, footage)]
 
 
 def _is_true(finding: Finding, footage: Footage, truth: Truth) -> bool:

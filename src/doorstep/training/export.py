@@ -1,7 +1,6 @@
 """From a finished run to a model file: ONNX, INT8, and what is fitted on validation videos."""
 
 import logging
-import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +12,7 @@ from doorstep.delivery.clips import CLIP_FRAMES
 from doorstep.evaluation.matching import ScannedVideo
 from doorstep.models.archive import Archive, Card
 from doorstep.training.cue_fitting import PRIOR_WEIGHTS, fit_cue_weights
-from doorstep.training.graphs import DeployedScene, deployed_action, load_weights, to_graph
+from doorstep.training.graphs import Deployed, deployed_action, load_weights, to_graph
 from doorstep.training.recipe import Action, Recipe
 from doorstep.training.run import Run
 from doorstep.training.samples import STORED_FRAMES
@@ -88,7 +87,7 @@ def _scene_graph(run: Run, samples: list[Path], int8: bool) -> bytes:
     batches = PairBatches(samples, run.stock.real_pictures("validation"), 1, run.recipe.seed)
     pairs = [batches[step][0] for step in range(3 * len(samples))]
     _log.info("Exporting the scene network")
-    return to_graph(DeployedScene(load_weights(SceneNetwork(), run.weights("scene"))), pairs, int8)
+    return to_graph(Deployed(load_weights(SceneNetwork(), run.weights("scene"))), pairs, int8)
 
 
 def _fitted(model: Archive, scenes: list[LabelledVideo], rows: list[LabelledVideo]) -> Archive:
@@ -96,9 +95,7 @@ def _fitted(model: Archive, scenes: list[LabelledVideo], rows: list[LabelledVide
     card = model.card
     if scenes:
         _log.info("Fitting the cue weights on %d validation scenes", len(scenes))
-        with tempfile.TemporaryDirectory() as folder:
-            model.save(draft := Path(folder, "draft"))
-            card = card.model_copy(update={"cue_weights": fit_cue_weights(scenes, draft)})
+        card = card.model_copy(update={"cue_weights": fit_cue_weights(scenes, model)})
     _log.info("Fitting the uncertainty threshold on %d validation videos", len(rows))
     threshold = uncertainty_threshold(scan_with(Archive(card, model.graphs), rows))
     return Archive(card.model_copy(update={"uncertainty_threshold": threshold}), model.graphs)

@@ -20,18 +20,19 @@ from doorstep.training.evidential import log_evidence
 from doorstep.training.mobilenet import FoldedConv3d, Unit, normalise
 from doorstep.training.quantise import quantise
 from doorstep.training.recipe import Action, Evidence
-from doorstep.training.scene_network import SceneNetwork
 
 Network = TypeVar("Network", bound=nn.Module)
 
 
-class DeployedScene(nn.Module):
-    def __init__(self, network: SceneNetwork) -> None:
+class Deployed(nn.Module):
+    """A 2D network that takes pictures as they are cut at run time: uint8, with the channels last."""
+
+    def __init__(self, network: nn.Module) -> None:
         super().__init__()
         self.network = network
 
-    def forward(self, views: Tensor) -> Tensor:
-        return torch.as_tensor(self.network(views.permute(0, 3, 1, 2).float()))
+    def forward(self, pictures: Tensor) -> Tensor:
+        return torch.as_tensor(self.network(pictures.permute(0, 3, 1, 2).float()))
 
 
 class DeployedAction(nn.Module):

@@ -11,6 +11,7 @@ import torch
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
+from doorstep.core.files import written_whole
 from doorstep.training import processes
 from doorstep.training.recipe import Schedule
 
@@ -62,9 +63,9 @@ def fit(
             if processes.rank() == 0:
                 mean = torch.stack(recent).mean()
                 _log.info("%s: step %d of %d, loss %.4f", weights.stem, step, schedule.steps, mean)
-                unfinished = checkpoint.with_suffix(".part")
-                torch.save({"model": model.state_dict(), "optimiser": optimiser.state_dict(), "step": step}, unfinished)
-                unfinished.replace(checkpoint)
+                state = {"model": model.state_dict(), "optimiser": optimiser.state_dict(), "step": step}
+                with written_whole(checkpoint) as unfinished:
+                    torch.save(state, unfinished)
             saved_at, recent = time.monotonic(), []
     if processes.rank() == 0:
         save_file({name: value.contiguous() for name, value in model.state_dict().items()}, weights)

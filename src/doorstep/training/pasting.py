@@ -142,8 +142,7 @@ class Paster:
 
     def _in_place(self, people: bool = False) -> Pair:
         dice = self.dice
-        with_people = [each for each in self.real.photos if {"person", "parcel"} <= {t.kind for t in each.things}]
-        photo = dice.pick(with_people if people and with_people else self.real.photos)
+        photo = dice.pick((self.real.with_person_and_parcel if people else []) or self.real.photos)
         things = [each for each in photo.things if each.outline]
         image = self.real.image(photo)
         small = [each for each in things if 36 < each.box.side < 0.7 * min(size_wh(image))]

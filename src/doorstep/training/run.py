@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import ValidationError
 
 from doorstep.core.errors import DataError
+from doorstep.core.files import written_whole
 from doorstep.core.parallel import map_on_cores
 from doorstep.datasets.manifest import LabelledVideo, read_manifest
 from doorstep.datasets.root import data_root
@@ -107,8 +108,8 @@ class Run:
         self.folder.mkdir(parents=True, exist_ok=True)
         for path, text in ((record, self.recipe.model_dump_json()), (labels, digest)):
             if text and processes.rank() == 0:  # The other processes may be reading it.
-                (unfinished := path.with_suffix(".part")).write_text(text, encoding="utf-8")
-                unfinished.replace(path)
+                with written_whole(path) as unfinished:
+                    unfinished.write_text(text, encoding="utf-8")
 
 
 def _records(record: Path, recipe: Recipe | BaselineRecipe) -> bool:

@@ -5,10 +5,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from doorstep.core.arrays import Array
+from doorstep.core.arrays import Array, Image
 from doorstep.core.boxes import Box
 from doorstep.core.chance import Dice
 from doorstep.core.events import CLASSES, OTHER
+from doorstep.core.files import written_whole
 from doorstep.core.pictures import Frame, crop, median
 from doorstep.datasets.manifest import LabelledVideo
 from doorstep.delivery.clips import Framing, choose_shots, cut_clip
@@ -42,9 +43,14 @@ def cut_samples(row: LabelledVideo, folder: Path, framing: Framing) -> Path:
 
 
 def save_sample(path: Path, arrays: dict[str, Array]) -> None:
-    with (unfinished := path.with_suffix(".part")).open("wb") as file:
+    with written_whole(path) as unfinished, unfinished.open("wb") as file:
         np.savez(file, allow_pickle=False, **arrays)
-    unfinished.replace(path)
+
+
+def stored_picture(sample: np.lib.npyio.NpzFile, number: int) -> tuple[Image, Array]:
+    """A plate or a glimpse, and its codes."""
+    image, codes = (cv2.imdecode(sample[f"{name}{number}"], cv2.IMREAD_UNCHANGED) for name in ("plate", "codes"))
+    return np.asarray(image), np.asarray(codes)
 
 
 def _clips(row: LabelledVideo, frames: list[Frame], truth: Truth, framing: Framing) -> dict[str, Array]:

@@ -15,7 +15,7 @@ from doorstep.synth import items
 from doorstep.synth.real import RealPictures, read_frames
 from doorstep.training.pair import Pair
 from doorstep.training.pasting import Paster
-from doorstep.training.samples import PLATES
+from doorstep.training.samples import PLATES, stored_picture
 
 _PASTED_SHARE = 0.55
 _VISITOR_SHARE = 0.4
@@ -58,10 +58,7 @@ def _rendered_pair(dice: Dice, path: Path, visitor: bool) -> Pair:
     with np.load(path) as stored:
         if visitor := visitor and stored["glimpses"] > 0:
             chosen = [PLATES + dice.integers(stored["glimpses"]), dice.integers(2)]
-        plates, codes = (
-            [np.asarray(cv2.imdecode(stored[f"{name}{n}"], cv2.IMREAD_UNCHANGED)) for n in chosen]
-            for name in ("plate", "codes")
-        )
+        plates, codes = zip(*(stored_picture(stored, n) for n in chosen), strict=True)
         at_rest = [stored[f"at_rest{n}"] > 0.5 for n in chosen]
     masks: list[Array] = []
     for own, other in ((0, 1), (1, 0)):
@@ -87,7 +84,7 @@ def _around_a_person(dice: Dice, people: Array) -> Box:
     return Box.square(tuple(box.centre + dice.normal(0, side / 14, 2)), side)
 
 
-def _around_a_change(dice: Dice, plates: list[Array], objects: Array) -> Box:
+def _around_a_change(dice: Dice, plates: tuple[Array, ...], objects: Array) -> Box:
     """A crop as scanning would choose it: around an object, or around any other patch that differs."""
     changed = objects
     if not objects.any() or dice.chance(0.25):

@@ -1,21 +1,18 @@
 """Fitting a base model to the user's videos, and keeping only the changes that help on videos they never saw."""
 
 import logging
-import tempfile
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from doorstep.core.events import CLASSES
-from doorstep.core.parallel import map_on_cores
 from doorstep.datasets.manifest import LabelledVideo
 from doorstep.delivery.cues import Cues, log_odds
 from doorstep.delivery.findings import find, weigh
 from doorstep.evaluation.matching import ScannedVideo
 from doorstep.evaluation.scanning import load_once, scan_all
 from doorstep.models.archive import Archive
-from doorstep.training.cue_fitting import fit_logistic
+from doorstep.training.cue_fitting import draft_of, fitted_weights
 from doorstep.training.labelling.overlap import Extent
 from doorstep.training.own_samples import visits_in
 
@@ -30,7 +27,7 @@ def best_of_tuning(
 ) -> Archive:
     """The base's uncertainty threshold stays: the mean of a handful of mistakes could be anything."""
     untuned = Archive(tuned.card.model_copy(update={"framing": base.card.framing}), base.graphs)
-    weights = {"cue_weights": _refit_cues(base, train)}
+    weights = {"cue_weights": fitted_weights(_examples, train, base, base.card.cue_weights, hold_bias=True)}
     candidates = {
         "the base model": untuned,
         "tuned action network": tuned,
@@ -48,8 +45,7 @@ def best_of_tuning(
 
 
 def scan_with(model: Archive, rows: list[LabelledVideo]) -> list[ScannedVideo]:
-    with tempfile.TemporaryDirectory() as folder:
-        model.save(draft := Path(folder, "draft"))
+    with draft_of(model) as draft:
         videos, failures = scan_all(rows, draft)
     if failures:
         raise failures[0]
@@ -62,17 +58,6 @@ def _cost(videos: list[ScannedVideo]) -> tuple[int, float]:
     surprise = [-np.log(each.probabilities[CLASSES.index(each.true_label)]) for each in answers]
     mistakes = sum(len(video.missed) for video in videos) + sum(each.is_false_alert for each in answers)
     return mistakes, float(np.mean(surprise or [0]))
-
-
-def _refit_cues(base: Archive, rows: list[LabelledVideo]) -> dict[str, float]:
-    with tempfile.TemporaryDirectory() as folder:
-        base.save(draft := Path(folder, "draft"))
-        videos = map_on_cores(partial(_examples, model=draft), rows, "Weighing cues")
-        examples = [each for video in videos for each in video]
-    towards = {name: base.card.cue_weights[name] for name in (*Cues._fields, "bias")}
-    cues = np.array([(*cues, 1.0) for cues, _ in examples]).reshape(-1, len(towards))
-    weights = fit_logistic(cues, np.array([true for _, true in examples], float), towards, hold_bias=True)
-    return base.card.cue_weights | {name: round(float(each), 3) for name, each in zip(towards, weights, strict=True)}
 
 
 def _examples(row: LabelledVideo, model: Path) -> list[tuple[Cues, bool]]:

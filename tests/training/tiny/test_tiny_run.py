@@ -12,7 +12,8 @@ from typer.testing import CliRunner
 from doorstep.cli import app
 from doorstep.core.errors import DataError
 from doorstep.models.runtime import Network
-from doorstep.training.tiny.export import Deployed, graph_of
+from doorstep.training.graphs import Deployed
+from doorstep.training.tiny.export import graph_of
 from doorstep.training.tiny.recipe import read_tiny_recipe
 from doorstep.training.tiny.run import TinyRun, build_network
 

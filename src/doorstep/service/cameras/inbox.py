@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from doorstep.core.errors import VideoError
+from doorstep.core.errors import VideoError, describe
 from doorstep.service.database import Database, Statement
 from doorstep.service.errors import StoreError
 from doorstep.video.folders import find_videos
@@ -76,7 +76,7 @@ class Inbox:
         try:
             os.scandir(self._folder).close()
         except OSError as error:
-            raise VideoError(f"the folder can't be read: {str(error.strerror).lower()}") from error
+            raise VideoError(f"the folder can't be read: {describe(error)}") from error
         clips = {}
         with suppress(VideoError):  # It holds no videos.
             for path in find_videos(self._folder):

@@ -16,7 +16,7 @@ from doorstep.core.pictures import crop
 from doorstep.synth import items
 from doorstep.synth.real import RealPictures
 from doorstep.training.baselines.systems import CLASSIFIER_SIDE, DETECTOR_SIDE, around_person, whole
-from doorstep.training.samples import PLATES
+from doorstep.training.samples import PLATES, stored_picture
 from doorstep.training.tiny.multibox import IGNORED
 
 Target = Literal["parcel", "person"]
@@ -48,7 +48,7 @@ class BoxBatches(Dataset[tuple[Array, list[tuple[Array, Array]]]]):
             )
         else:
             with np.load(dice.pick(self._samples)) as stored:
-                image, codes = _still(stored, dice.integers(PLATES + stored["glimpses"]))
+                image, codes = stored_picture(stored, dice.integers(PLATES + stored["glimpses"]))
             boxed = [(box, 0) for box in _boxes(codes, self._target)]
         full = whole(image)
         square = Box.square(tuple(full.centre + dice.normal(0, full.side / 12, 2)), full.side * dice.scale(0.6, 1.5))
@@ -81,17 +81,12 @@ class VisitorBatches(Dataset[tuple[Array, Array]]):
         for path, _ in scenes:
             with np.load(path) as stored:
                 for number in PLATES + dice.integers(stored["glimpses"], size=BAG):
-                    image, codes = _still(stored, number)
+                    image, codes = stored_picture(stored, number)
                     near = around_person(max(_boxes(codes, "person"), key=lambda box: box.area, default=whole(image)))
                     centre = tuple(near.centre + dice.normal(0, near.side / 20, 2))
                     picture = crop(image, Box.square(centre, near.side * dice.scale(0.85, 1.2)), CLASSIFIER_SIDE)
                     crops.append(_recorded(dice, picture, dice.chance(0.5)))
         return np.stack(crops), np.array([delivers for _, delivers in scenes], np.float32)
-
-
-def _still(stored: np.lib.npyio.NpzFile, number: int) -> tuple[Image, Array]:
-    image, codes = (cv2.imdecode(stored[f"{name}{number}"], cv2.IMREAD_UNCHANGED) for name in ("plate", "codes"))
-    return np.asarray(image), np.asarray(codes)
 
 
 def _boxes(codes: Array, target: Target) -> list[Box]:

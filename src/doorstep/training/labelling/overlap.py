@@ -13,14 +13,13 @@ import numpy as np
 
 from doorstep.core.boxes import Box
 from doorstep.core.events import Label
-from doorstep.datasets.manifest import TrueEvent
+from doorstep.datasets.manifest import LABEL_SLACK_S, TrueEvent
 from doorstep.delivery.footage import Footage
 from doorstep.tiny.boxes import iou
 from doorstep.training.labelling.tracks import PersonTrack
 
 # The paper doesn't give its two thresholds. These are low, since motion includes shadows, doors and companions.
 _LEAST_TEMPORAL_IOU, _LEAST_SPATIAL_IOU = 0.3, 0.2
-_SLACK_S = 1.0  # Labelled times are good to about a second.
 _STOOP_S = 2.5  # Whoever puts a parcel down may be below the frame for this long before and after.
 
 
@@ -40,7 +39,7 @@ class Extent(NamedTuple):
         return cls(track.times[0], track.times[-1], Box.enclosing(track.boxes))
 
     def spans(self, time_s: float) -> bool:
-        return self.start_s - _SLACK_S <= time_s <= self.end_s + _SLACK_S
+        return self.start_s - LABEL_SLACK_S <= time_s <= self.end_s + LABEL_SLACK_S
 
     def ious(self, other: "Extent") -> tuple[float, float]:
         """Temporal and spatial."""

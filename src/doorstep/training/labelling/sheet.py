@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from doorstep.core.errors import DataError, VideoError
-from doorstep.datasets.manifest import LabelledVideo, merged, read_entries
+from doorstep.datasets.manifest import LABEL_SLACK_S, LabelledVideo, merged, read_entries
 from doorstep.video.folders import find_videos
 from doorstep.video.reader import VideoReader
 
@@ -16,7 +16,6 @@ _SPLITS = {
     **dict.fromkeys(("validation", "valid", "val"), "validation"),
     **dict.fromkeys(("test", "check"), "test"),
 }
-_SLACK_S = 1.0
 
 _log = logging.getLogger(__name__)
 
@@ -67,7 +66,7 @@ def _find(written: Path, folders: tuple[Path, ...], names: dict[str, set[Path]])
 def _check_times(video: Path, entry: LabelledVideo) -> None:
     with VideoReader(video) as reader:
         for event in entry.events:
-            if reader.duration_s and event.time_s > reader.duration_s + _SLACK_S:
+            if reader.duration_s and event.time_s > reader.duration_s + LABEL_SLACK_S:
                 raise DataError(
                     f"the {event.label} is at {event.time_s:g} s, but {video.name} lasts {reader.duration_s:.0f} s; "
                     "write seconds into the video, since a spreadsheet may turn 0:07 into 00:07:00"

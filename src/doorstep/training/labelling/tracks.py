@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from doorstep.core.boxes import Box
 from doorstep.core.errors import DataError, describe
+from doorstep.core.files import written_whole
 
 # A box stands for its person this long before and after it was seen.
 _NEAR_S = 0.6
@@ -31,8 +32,8 @@ class _File(BaseModel):
 
 
 def write_tracks(path: Path, tracks: list[PersonTrack]) -> None:
-    (unfinished := path.with_suffix(".part")).write_text(_File(tracks=tracks).model_dump_json())
-    unfinished.replace(path)
+    with written_whole(path) as unfinished:
+        unfinished.write_text(_File(tracks=tracks).model_dump_json())
 
 
 def read_tracks(path: Path) -> list[PersonTrack]:

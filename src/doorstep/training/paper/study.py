@@ -10,6 +10,7 @@ import numpy as np
 
 from doorstep.core.errors import DataError
 from doorstep.core.events import DELIVERY
+from doorstep.core.files import written_whole
 from doorstep.core.parallel import map_on_cores
 from doorstep.datasets.manifest import LabelledVideo, read_manifest
 from doorstep.delivery.clips import CLIP_FRAMES, CLIP_SIDE
@@ -20,7 +21,7 @@ from doorstep.training.baselines.efficientnet import EfficientNet
 from doorstep.training.baselines.ssd import Ssd
 from doorstep.training.baselines.training import baseline_batches
 from doorstep.training.export import action_graph
-from doorstep.training.graphs import DeployedAction, DeployedScene, deployed_action, load_weights, to_graph
+from doorstep.training.graphs import Deployed, DeployedAction, deployed_action, load_weights, to_graph
 from doorstep.training.paper import rows
 from doorstep.training.paper.costs import Cost, count_parameters, measure
 from doorstep.training.paper.figures import plot_excitation, plot_unsure
@@ -118,8 +119,8 @@ def _add_baseline(
 
 
 def _save(path: Path, graph: bytes) -> None:
-    (unfinished := path.with_suffix(".part")).write_bytes(graph)
-    unfinished.replace(path)
+    with written_whole(path) as unfinished:
+        unfinished.write_bytes(graph)
 
 
 def _shipped_costs() -> list[Cost]:
@@ -127,7 +128,7 @@ def _shipped_costs() -> list[Cost]:
     pair = np.zeros((2, PAIR_SIDE, PAIR_SIDE, 4), np.uint8)
     return [
         measure("Shipped: action network", count_parameters(action), DeployedAction(action), graphs["action"], _CLIP),
-        measure("Shipped: scene network", count_parameters(scene), DeployedScene(scene), graphs["scene"], pair),
+        measure("Shipped: scene network", count_parameters(scene), Deployed(scene), graphs["scene"], pair),
     ]
 
 

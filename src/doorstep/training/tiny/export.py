@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import torch
 from safetensors.torch import load_file
-from torch import Tensor, nn
 
 from doorstep.core.errors import DataError
 from doorstep.evaluation.spotting import Trial, with_best_threshold
@@ -18,7 +17,7 @@ from doorstep.tiny.heatmap import STRIDE
 from doorstep.tiny.model import SpotCard, SpotModel
 from doorstep.tiny.settings import Head
 from doorstep.tiny.stacks import CHANNELS
-from doorstep.training.graphs import to_onnx
+from doorstep.training.graphs import Deployed, to_onnx
 from doorstep.training.quantise import quantise
 from doorstep.training.tiny.recipe import Ours, TinyRecipe
 from doorstep.training.tiny.run import TinyRun, build_network
@@ -26,17 +25,6 @@ from doorstep.training.tiny.run import TinyRun, build_network
 _CALIBRATION_CROPS = 256
 
 _log = logging.getLogger(__name__)
-
-
-class Deployed(nn.Module):
-    """Takes stacks as `spot` makes them: uint8, with the channels last."""
-
-    def __init__(self, network: nn.Module) -> None:
-        super().__init__()
-        self.network = network
-
-    def forward(self, stacks: Tensor) -> Tensor:
-        return torch.as_tensor(self.network(stacks.permute(0, 3, 1, 2).float()))
 
 
 def card_of(recipe: TinyRecipe, int8: bool) -> SpotCard:
