@@ -85,7 +85,7 @@ def _watch(video: Path, windows: list[tuple[float, float]], speed: float) -> tup
             try:
                 cost = measure_command([*DOORSTEP, "watch", folder / "doorstep.yaml"], until_played)
             finally:
-                mediamtx.terminate()
+                mediamtx.kill()  # It never finishes a graceful stop while a reader waits for a stream.
         return cost, len(alerts)
 
 
