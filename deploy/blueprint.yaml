@@ -40,8 +40,10 @@ triggers:
     not_to: [unavailable, unknown]
 
 conditions:
-  # An event's state is the time at which it came. After an outage the old state returns, and that is no news.
-  - "{{ (trigger.to_state.last_changed - as_datetime(trigger.to_state.state)).total_seconds() | abs < 0.5 }}"
+  # An event's state is the time at which it came. The one that returns after an outage is news only if it came during it.
+  - >-
+    {{ trigger.from_state is not none and (trigger.from_state.state != 'unavailable'
+       or as_datetime(trigger.to_state.state) > trigger.from_state.last_changed) }}
   - "{{ trigger.to_state.attributes.event_type in labels }}"
 
 actions:

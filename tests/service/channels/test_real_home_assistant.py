@@ -68,7 +68,8 @@ def test_each_entity_works_and_the_phone_is_told_once_even_across_restarts(home,
     broker.start()
     wait_for(lambda: len(hook.calls) > 1, "the alert that waited for the broker")
     time.sleep(1)
-    assert [call.json["data"]["importance"] for call in hook.calls] == ["high", "low"]
+    pushes = [(call.json["data"]["tag"], call.json["data"]["importance"]) for call in hook.calls]
+    assert pushes == [("doorstep-e1-1", "high"), ("doorstep-e2-1", "low")]
     log = (tmp_path / "home.log").read_text()
     assert not re.findall(
         r"(?:WARNING|ERROR):homeassistant\.(?:components\.(?:mqtt\.(?!client)|automation)|helpers).*", log
