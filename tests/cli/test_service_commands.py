@@ -9,8 +9,10 @@ from servers import Mediamtx, Mosquitto, free_port, wait_for
 from watching import Hook, Listener, add_reviews, write_config
 
 from doorstep.cli import main
+from doorstep.models.archive import SHIPPED, Archive
 from doorstep.service.access import Access
 from doorstep.service.config import load
+from doorstep.service.learning import fingerprint
 from doorstep.service.store import Store
 from doorstep.service.views import load_camera
 
@@ -105,7 +107,7 @@ def test_password_resets_the_login_of_a_running_service(run, tmp_path):
 
 def test_learn_changes_only_its_own_camera_and_can_be_undone(run, tmp_path):
     config = write_config(tmp_path, cameras={"front": {"folder": "."}, "back": {"url": "rtsp://me:${UNSET}@camera/"}})
-    store = Store(tmp_path / "data")
+    store = Store(tmp_path / "data", fingerprint(None))
     with closing(store.database):
         add_reviews(store)
     for _ in range(2):
@@ -116,3 +118,18 @@ def test_learn_changes_only_its_own_camera_and_can_be_undone(run, tmp_path):
     assert run("learn", "--undo", "--camera", "front")[1] == "front: Back to the model alone.\n"
     assert not load_camera(config, "front").habits
     assert "no camera is called 'side'" in run("learn", "--camera", "side")[2]
+
+
+def test_what_was_learnt_with_one_model_is_set_aside_for_another(run, tmp_path, caplog):
+    config = write_config(tmp_path, cameras={"front": {"folder": "."}})
+    store = Store(tmp_path / "data", fingerprint(None))
+    with closing(store.database):
+        add_reviews(store)
+    run("learn")
+    shipped = Archive.load(SHIPPED)
+    Archive(shipped.card.model_copy(update={"name": "newer"}), shipped.graphs).save(tmp_path / "newer.doorstep")
+    write_config(tmp_path, cameras={"front": {"folder": "."}}, model="newer.doorstep")
+    assert not load_camera(config, "front").habits
+    assert "front: what it learnt with another model isn't used" in caplog.text
+    assert "and has 0" in run("learn")[1]
+    assert load_camera(config, "front", SHIPPED).habits

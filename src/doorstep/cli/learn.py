@@ -23,10 +23,9 @@ def learn(
     loaded = load(config or CONFIG_FILE, secrets=False) if config or CONFIG_FILE.exists() else of_source(".")
     if camera:
         loaded.camera(camera)
-    store, model = Store(used_data_dir(config, data_dir)), Model.load(loaded.model)
+    model = Model.load(loaded.model)
+    store = Store(used_data_dir(config, data_dir), learning.fingerprint(loaded.model))
     with closing(store.database):
         for name in [camera] if camera else loaded.cameras:
-            said = (
-                learning.undo(store.database, name) if undo else learning.learn_from_reviews(store, name, model).words()
-            )
+            said = learning.undo(store, name) if undo else learning.learn_from_reviews(store, name, model).words()
             print(f"{name}: {said}")

@@ -45,6 +45,7 @@ MIGRATIONS = [
     );
     CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
     """,
+    "ALTER TABLE testimonies ADD COLUMN model TEXT NOT NULL DEFAULT ''",
 ]
 """The schema's version is the number of these that have run. Add one; never change one."""
 

@@ -43,7 +43,7 @@ class Station(AbstractContextManager["Station"]):
     def __init__(self, config: Config) -> None:
         cv2.setNumThreads(1)
         self.config, self.model = config, Model.load(config.model)
-        self.store = Store(config.data_dir)
+        self.store = Store(config.data_dir, learning.fingerprint(config.model))
         self._cleanup = ExitStack()
         self._cleanup.enter_context(closing(claim(config.data_dir)))
         self._cleanup.enter_context(closing(self.store.database))
@@ -109,7 +109,8 @@ class Station(AbstractContextManager["Station"]):
 
     def _camera(self, name: str, camera: CameraConfig) -> Camera:
         database = self.store.database
-        judge = partial(learning.LearningJudge, self.model, database, name)
+        learning.warn_if_set_aside(database, name, self.store.model)
+        judge = partial(learning.LearningJudge, self.model, self.store, name)
         watcher = Watcher(self.model, views.view_of(name, camera, database), judge)
         shared = (watcher, self.doors, self._clips, self._stop)
         if camera.url:

@@ -29,6 +29,10 @@ MOST_HELD_PICTURES = 200
 _SPARE_BYTES = 16 * 1024 * 1024
 _INSERT = "INSERT INTO events (id, camera, unix_s, stored_s, label, bytes, event) VALUES (?,?,?,?,?,?,?)"
 _ENTRY = "SELECT event, camera, unix_s, stored_s, review FROM events"
+_EXAMPLES = (
+    "FROM events INDEXED BY reviews JOIN testimonies ON event_id = id"
+    " WHERE review IS NOT NULL AND camera = ? AND model = ?"
+)
 
 
 @dataclass
@@ -41,7 +45,10 @@ class _Held:
 
 
 class Store:
-    def __init__(self, folder: Path) -> None:
+    """`model` is the fingerprint of the model in use. What another model's witnesses said is no example for it."""
+
+    def __init__(self, folder: Path, model: str = "") -> None:
+        self.model = model
         self.folder, self._media, self._drafts = folder, folder / "media", folder / "media/.doorstep-drafts"
         self.database = Database(folder)
         self._media.mkdir(mode=0o700, exist_ok=True)
@@ -122,16 +129,11 @@ class Store:
 
     def examples(self, camera: str) -> list[Example]:
         """What each reviewed verdict rested on, and what the user said it was, the oldest first."""
-        rows = self.database.read(
-            "SELECT testimony, review FROM events INDEXED BY reviews JOIN testimonies ON event_id = id"
-            " WHERE review IS NOT NULL AND camera = ? ORDER BY unix_s",
-            camera,
-        )
+        rows = self.database.read(f"SELECT testimony, review {_EXAMPLES} ORDER BY unix_s", camera, self.model)
         return [(Testimony.model_validate_json(testimony), review) for testimony, review in rows]
 
     def count_examples(self, camera: str) -> int:
-        query = "SELECT count(*) FROM events INDEXED BY reviews WHERE review IS NOT NULL AND camera = ?"
-        return int(self.database.read(query, camera)[0][0])
+        return int(self.database.read(f"SELECT count(*) {_EXAMPLES}", camera, self.model)[0][0])
 
     def owed(self) -> list[tuple[str, str]]:
         """The event and channel of each alert that was never sent, the oldest first."""
@@ -202,7 +204,7 @@ class Store:
             values = (entry.id, entry.camera, entry.unix_s, entry.stored_s, entry.event.label, size, event)
             self.database.write(
                 (_INSERT, values),
-                *([("INSERT INTO testimonies VALUES (?, ?)", (entry.id, testimony))] if testimony else []),
+                *([("INSERT INTO testimonies VALUES (?,?,?)", (entry.id, testimony, self.model))] if testimony else []),
                 *(("INSERT INTO outbox VALUES (?, ?)", (entry.id, channel)) for channel in held.channels),
             )
             held.in_database = True

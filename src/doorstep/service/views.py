@@ -8,7 +8,7 @@ from doorstep.delivery.habits import Habits
 from doorstep.pipeline.view import View
 from doorstep.service.config import Areas, CameraConfig, load
 from doorstep.service.database import FILE_NAME, Database
-from doorstep.service.learning import in_force
+from doorstep.service.learning import fingerprint, in_force, warn_if_set_aside
 
 
 def view_of(name: str, camera: CameraConfig, database: Database | None) -> View:
@@ -28,15 +28,16 @@ class Setup(NamedTuple):
     model: Path | None
 
 
-def load_camera(config_file: Path, name: str) -> Setup:
-    """What `doorstep watch` would judge this camera by."""
+def load_camera(config_file: Path, name: str, model: Path | None = None) -> Setup:
+    """What `doorstep watch` would judge this camera by, with `model` in place of the config's."""
     config = load(config_file, secrets=False)
-    camera = config.camera(name)
+    camera, model = config.camera(name), model or config.model
     if not (config.data_dir / FILE_NAME).exists():
-        return Setup(view_of(name, camera, None), None, config.model)
+        return Setup(view_of(name, camera, None), None, model)
     with closing(Database(config.data_dir)) as database:
-        learnt = in_force(database, name)
-        return Setup(view_of(name, camera, database), learnt.habits if learnt else None, config.model)
+        warn_if_set_aside(database, name, used := fingerprint(model))
+        learnt = in_force(database, name, used)
+        return Setup(view_of(name, camera, database), learnt.habits if learnt else None, model)
 
 
 def _configured(camera: CameraConfig) -> dict[str, object]:

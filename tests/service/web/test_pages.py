@@ -49,7 +49,7 @@ def test_a_user_on_a_phone_reviews_clears_draws_and_learns(serve, browser, clip,
     assert fits()
     page.click("[data-unlearn]")
     expect(page.locator(".toast")).to_contain_text("Back to the model alone")
-    assert in_force(station.store.database, NAME) is None
+    assert in_force(station.store.database, NAME, station.store.model) is None
 
     page.locator("text=Draw").first.click()
     expect(page.locator(".canvas img")).to_be_visible()

@@ -94,7 +94,7 @@ def learn(station: TheStation, camera: TheCamera) -> dict[str, object]:
 @router.delete("/cameras/{camera_id}/learning")
 def unlearn(station: TheStation, camera: TheCamera) -> dict[str, str]:
     """Take back the last thing that was learnt."""
-    return {"detail": learning.undo(station.store.database, camera.name)}
+    return {"detail": learning.undo(station.store, camera.name)}
 
 
 @router.get("/status")

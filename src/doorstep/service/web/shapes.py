@@ -51,6 +51,7 @@ class CameraShape(BaseModel):
     @classmethod
     def of(cls, camera: Camera, station: Station) -> "CameraShape":
         door, health, view = station.doors[camera.name], camera.health, camera.watcher.view
+        learnt = in_force(station.store.database, camera.name, station.store.model)
         return cls(
             id=slug(camera.name),
             name=camera.name,
@@ -67,7 +68,7 @@ class CameraShape(BaseModel):
             zones=view.zones,
             masks=view.masks,
             reviews=station.store.count_examples(camera.name),
-            learnt=learnt.outcome if (learnt := in_force(station.store.database, camera.name)) else None,
+            learnt=learnt.outcome if learnt else None,
         )
 
 
