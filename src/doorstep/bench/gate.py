@@ -2,7 +2,8 @@
 
 import subprocess
 import tempfile
-from itertools import cycle, product
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,12 +13,14 @@ from doorstep.core.events import ALERTS, Event
 from doorstep.core.parallel import map_on_cores
 from doorstep.datasets.manifest import LabelledVideo
 from doorstep.evaluation.scanning import load_once
+from doorstep.pipeline.pieces import Piece, scan_piece, split
 from doorstep.pipeline.watcher import Sighting, Watcher
 from doorstep.video.reader import VideoReader
 
 _KEY_INTERVALS_S = (1, 2, 4)
 _IDLE_S, _IDLE_REPEATS = 12, 5
 _MOST_RATE = 10
+_ENCODING = "-c:v libx264 -preset superfast -crf 26 -threads 1 -bf 0 -sc_threshold 0"
 _SAME_S = 1.0
 
 
@@ -37,17 +40,18 @@ class Comparison(NamedTuple):
         )
 
 
-def bench_gate(rows: list[LabelledVideo], each_interval: bool) -> None:
-    """Without `each_interval`, the clips take the key frame intervals by turns."""
-    videos = [row.video for row in rows]
-    trials = list(product(videos, _KEY_INTERVALS_S) if each_interval else zip(videos, cycle(_KEY_INTERVALS_S)))
+def bench_gate(rows: list[LabelledVideo]) -> None:
     results = []
-    for each in map_on_cores(_compare, trials, "Comparing"):
+    for each in chain.from_iterable(map_on_cores(compare, [row.video for row in rows], "Comparing")):
         results.append(each)
         if not each.same((*ALERTS, "unsure")):
             print(
                 f"{each.video.name}, {each.key_s} s: {_words(each.gated)} with the gate; {_words(each.plain)} without"
             )
+    print_comparisons(results)
+
+
+def print_comparisons(results: list[Comparison]) -> None:
     table = [
         (
             f"{key_s} s",
@@ -65,38 +69,45 @@ def bench_gate(rows: list[LabelledVideo], each_interval: bool) -> None:
     print_table("The idle gate, on and off", headings, table)
 
 
-def _compare(trial: tuple[Path, int]) -> Comparison:
+def compare(video: Path) -> list[Comparison]:
+    """With the gate off, only one of the repeats that make up each idle minute is scanned."""
+    comparisons = []
     with tempfile.TemporaryDirectory() as folder:
-        padded, found, decoded = pad(*trial, Path(folder)), [], []
-        for gate in (True, False):
-            watcher = Watcher(load_once(None), clips=False, gate=gate)
-            with VideoReader(padded) as reader:
-                found.append([each.event for each in watcher.run(reader) if isinstance(each, Sighting)])
-            decoded.append(watcher.status.decoded)
-    return Comparison(*trial, found[0], found[1], decoded[0] / decoded[1])
+        for key_s, padded in _pad(video, Path(folder)):
+            gated, plain = (Watcher(load_once(None), clips=False, gate=gate) for gate in (True, False))
+            whole = Piece(padded, length_s=split(padded)[0].length_s)
+            middle = Piece(padded, _IDLE_S * _IDLE_REPEATS - 4, whole.length_s - _IDLE_S * (_IDLE_REPEATS - 1))
+            events = _events(whole, gated), _events(middle, plain)
+            comparisons.append(Comparison(video, key_s, *events, gated.status.decoded / gated.status.packets))
+    return comparisons
 
 
-def pad(video: Path, key_s: int, folder: Path) -> Path:
-    """The idle minutes are the first and the last frame, with fresh noise."""
+def _events(piece: Piece, watcher: Watcher) -> list[Event]:
+    return [each.event for each in scan_piece(piece, watcher, lambda time_s: True) if isinstance(each, Sighting)]
+
+
+def _pad(video: Path, folder: Path) -> Iterator[tuple[int, Path]]:
+    """For each key frame interval, the clip between idle minutes: its first and its last frame, with fresh noise."""
     with VideoReader(video) as reader:
         rate = min(_MOST_RATE, round(reader.rate))
-    noise, hold = "crop=trunc(iw/2)*2:trunc(ih/2)*2,noise=c0s=6:c1s=3:c2s=3:allf=t", "tpad=stop_mode=clone:stop=-1"
-    encoding = f"-an -c:v libx264 -preset superfast -threads 1 -bf 0 -g {key_s * rate} -sc_threshold 0".split()
-    for name, choice in (
-        ("before", f"trim=end_frame=1,{hold}"),
-        ("clip", "null"),
-        ("after", f"reverse,trim=end_frame=1,{hold}"),
-    ):
-        length = () if name == "clip" else ("-frames:v", _IDLE_S * rate)
-        filters = f"fps={rate},{choice},{noise}"
-        subprocess.run(
-            ffmpeg("-threads", 1, "-i", f"file:{video}", "-vf", filters, *length, *encoding, folder / f"{name}.mp4"),
-            check=True,
-        )
-    names = ["before"] * _IDLE_REPEATS + ["clip"] + ["after"] * _IDLE_REPEATS
-    (playlist := folder / "parts.txt").write_text("".join(f"file {name}.mp4\n" for name in names))
-    subprocess.run(ffmpeg("-f", "concat", "-i", playlist, "-c", "copy", padded := folder / "padded.mp4"), check=True)
-    return padded
+    noise = "crop=trunc(iw/2)*2:trunc(ih/2)*2,noise=c0s=6:c1s=3:c2s=3:allf=t"
+    hold = f"trim=end_frame=1,loop={_IDLE_S * rate - 1}:1,setpts=N/{rate}/TB"
+    parts = {"before": hold, "clip": "null", "after": f"reverse,{hold}"}
+    graph = [f"fps={rate},split={len(parts)}" + "".join(f"[{name}]" for name in parts)]
+    outputs: list[object] = []
+    for name, choice in parts.items():
+        graph.append(f"[{name}]{choice},{noise},split=3" + "".join(f"[{name}{key_s}]" for key_s in _KEY_INTERVALS_S))
+        for key_s in _KEY_INTERVALS_S:
+            outputs += ["-map", f"[{name}{key_s}]", "-r", rate, "-g", key_s * rate, *_ENCODING.split()]
+            outputs.append(folder / f"{name}{key_s}.mp4")
+    subprocess.run(
+        ffmpeg("-threads", 1, "-i", f"file:{video}", "-filter_complex", ";".join(graph), *outputs), check=True
+    )
+    for key_s in _KEY_INTERVALS_S:
+        names = ["before"] * _IDLE_REPEATS + ["clip"] + ["after"] * _IDLE_REPEATS
+        (playlist := folder / "parts.txt").write_text("".join(f"file {name}{key_s}.mp4\n" for name in names))
+        subprocess.run(ffmpeg("-f", "concat", "-i", playlist, "-c", "copy", padded := folder / "all.mp4"), check=True)
+        yield key_s, padded
 
 
 def _words(events: list[Event]) -> str:
