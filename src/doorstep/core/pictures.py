@@ -1,7 +1,7 @@
 """Frames, and the few operations on pictures that several stages need."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import cv2
@@ -16,6 +16,20 @@ class Frame(NamedTuple):
     image: Image
 
 
+class PackedFrame(NamedTuple):
+    """A frame that is held in less memory than its image takes, which is made anew at each use."""
+
+    time_s: float
+    unpack: Callable[[], Image]
+
+    @property
+    def image(self) -> Image:
+        return self.unpack()
+
+
+AnyFrame = Frame | PackedFrame
+
+
 def size_wh(image: Array) -> tuple[int, int]:
     return image.shape[1], image.shape[0]
 
@@ -26,11 +40,11 @@ def fit_wh(width: float, height: float, most_pixels: int) -> tuple[int, int]:
     return max(1, round(width * scale)), max(1, round(height * scale))
 
 
-def resize(image: Array, to_wh: tuple[int, int]) -> Array:
+def resize(image: Array, to_wh: tuple[int, int], into: Array | None = None) -> Array:
     """Resize without aliasing. Halving first is several times as fast as one area resize."""
     while image.shape[1] >= 2 * to_wh[0] and image.shape[0] >= 2 * to_wh[1]:
         image = cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2), interpolation=cv2.INTER_LINEAR)
-    return cv2.resize(image, to_wh, interpolation=cv2.INTER_LINEAR)
+    return cv2.resize(image, to_wh, into, interpolation=cv2.INTER_LINEAR)
 
 
 def shrink(image: Array, most_pixels: int) -> Array:
@@ -54,7 +68,7 @@ def crop(image: Array, square: Box, side: int) -> Array:
     return cv2.warpAffine(image, to_source, (side, side), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
 
 
-def median(images: Sequence[Image]) -> Image:
+def median(images: Iterable[Image]) -> Image:
     """The median of each pixel, by a sorting network: ten times as fast as NumPy's on a few pictures."""
     stack = list(images)
     for sweep in range(len(stack)):
@@ -66,14 +80,15 @@ def median(images: Sequence[Image]) -> Image:
 def match_exposure(image: Image, reference: Image, part: tuple[slice, ...] = ()) -> Image:
     """Scale `image`, or a part of it, by each channel's median ratio to `reference`, which small changes don't sway."""
     step = max(1, int(math.sqrt(image.size / 3 / 600)))
-    own, other = (each[::step, ::step].reshape(-1, 3).astype(np.float32) for each in (image, reference))
+    own, other = (
+        each[::step, ::step].transpose(2, 0, 1).astype(np.float32, "C").reshape(3, -1) for each in (image, reference)
+    )
     # Black bars and blown-out sky stay the same under any exposure, and would outvote the rest.
-    brightest = np.maximum(own, other).max(axis=1)
-    usable = (brightest > 12) & (np.minimum(own, other).max(axis=1) < 250)
-    if usable.sum() < 20 or not image[part].size:
+    usable = (np.maximum(own, other).max(axis=0) > 12) & (np.minimum(own, other).max(axis=0) < 250)
+    if (count := np.count_nonzero(usable)) < 20 or not image[part].size:
         return image[part]
-    ratios = np.sort((other[usable] + 2) / (own[usable] + 2), axis=0)
-    return cv2.transform(image[part], np.diag(ratios[len(ratios) // 2].clip(0.25, 4)))
+    ratios = np.sort(((other + 2) / (own + 2)).compress(usable, axis=1))
+    return cv2.transform(image[part], np.diag(ratios[:, count // 2].clip(0.25, 4)))
 
 
 def difference(a: Image, b: Image) -> Array:

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from doorstep.core.arrays import Array, Image
-from doorstep.core.pictures import Frame, difference, match_exposure, median, shrink, size_wh
+from doorstep.core.pictures import AnyFrame, Frame, difference, match_exposure, median, shrink, size_wh
 from doorstep.motion.visits import Visit
 
 FRAMES_PER_S = 5
@@ -75,10 +75,11 @@ class History:
     """The last seconds at full size, and up to 100 small frames that reach back as far as needed."""
 
     def __init__(self) -> None:
-        self._sharp: deque[Frame] = deque(maxlen=round(_SHARP_S * FRAMES_PER_S))
+        self._sharp: deque[AnyFrame] = deque(maxlen=round(_SHARP_S * FRAMES_PER_S))
         self.small: list[Frame] = []
+        self.size_wh = (0, 0)
 
-    def add(self, frame: Frame, keep_from_s: float) -> Image:
+    def add(self, frame: AnyFrame, keep_from_s: float) -> Image:
         """Remember a frame, and return its small copy."""
         self._sharp.append(frame)
         keep_from_s = min(keep_from_s - PLATE_S, self._sharp[0].time_s)
@@ -87,7 +88,8 @@ class History:
             # Thin out evenly, sparing the newest: a visit may have begun in them.
             times = np.array([each.time_s for each in self.small[: -len(self._sharp)]])
             del self.small[1 + int(np.argmin(times[2:] - times[:-2]))]
-        self.small.append(Frame(frame.time_s, shrink(frame.image, _SMALL_PIXELS)))
+        self.size_wh = size_wh(image := frame.image)
+        self.small.append(Frame(frame.time_s, shrink(image, _SMALL_PIXELS)))
         return self.small[-1].image
 
     def plate_before(self, time_s: float) -> Image:
@@ -103,6 +105,6 @@ class History:
         return _plate([frame for frame in self._sharp if frame.time_s >= start_s])
 
 
-def _plate(frames: list[Frame]) -> Image:
+def _plate(frames: list[AnyFrame]) -> Image:
     count = 5 if len(frames) >= 5 else 3
-    return median([frames[i].image for i in np.linspace(0, len(frames) - 1, count).round().astype(int)])
+    return median(frames[i].image for i in np.linspace(0, len(frames) - 1, count).round().astype(int))

@@ -70,6 +70,7 @@ def _on_onnx_runtime(graph: bytes, device: Device) -> Callable[[Array], Array]:
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
     options.enable_cpu_mem_arena = False  # It never gives memory back, and saves no time.
+    options.enable_mem_pattern = False  # One block for all tensors fits no gap in the heap, and so grows it.
     # A graph may name files that hold its weights. Below this there are none.
     options.add_session_config_entry("session.model_external_initializers_file_folder_path", os.devnull)
     session = onnxruntime.InferenceSession(graph, options, providers=providers, enable_fallback=0)

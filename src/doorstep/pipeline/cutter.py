@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from doorstep.core.arrays import Image
-from doorstep.core.pictures import Frame, shrink, size_wh
+from doorstep.core.pictures import AnyFrame, Frame, shrink, size_wh
 from doorstep.delivery.footage import PLATE_S, Footage, History
 from doorstep.motion.background import Background
 from doorstep.motion.blobs import find_blobs
@@ -38,12 +38,12 @@ class VisitCutter:
             yield from self.update(frame)
         yield from self.flush()
 
-    def update(self, frame: Frame) -> list[Footage]:
+    def update(self, frame: AnyFrame) -> list[Footage]:
         """Take the next frame. Returns the visits that it ends."""
         now_s, visits = frame.time_s, self._visits
         small = self._history.add(frame, min((visit.start_s for visit in visits.open), default=now_s))
         coarse = shrink(small, _MOTION_PIXELS)
-        (width, height), (columns, rows) = size_wh(frame.image), size_wh(coarse)
+        (width, height), (columns, rows) = self._history.size_wh, size_wh(coarse)
         blobs = [box.scaled(width / columns, height / rows) for box in find_blobs(self._background.update(coarse))]
         blobs = [box for box in blobs if self._view.counts_mover(box, (width, height))]
         self._tracker = self._tracker or CentroidTracker((width, height))

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable
 
 from doorstep.core.arrays import Image
-from doorstep.core.pictures import Frame, shrink
+from doorstep.core.pictures import AnyFrame, shrink
 from doorstep.delivery.footage import PLATE_S, Footage
 from doorstep.pipeline.cutter import VisitCutter
 from doorstep.pipeline.sentry import THUMBNAIL_PIXELS, excess, stirs
@@ -27,7 +27,7 @@ class Lookout:
     def __init__(self, still_there: Callable[[Footage], bool]) -> None:
         self._still_there = still_there
         self._cutter: VisitCutter | None = None
-        self._lead: deque[Frame] = deque()
+        self._lead: deque[AnyFrame] = deque()
         self._stirred_s = self._active_s = -math.inf
         self._thumbnail: Image | None = None
 
@@ -43,7 +43,7 @@ class Lookout:
         since_s = self.open_since_s
         return min(self._lead[-1].time_s - _BACKDATING_S, math.inf if since_s is None else since_s)
 
-    def update(self, frame: Frame, view: View) -> list[Footage]:
+    def update(self, frame: AnyFrame, view: View) -> list[Footage]:
         """Take the next frame. Returns the visits that it ends."""
         if self._cutter and self.open_since_s is not None:
             self._lead, self._thumbnail = deque([frame]), None

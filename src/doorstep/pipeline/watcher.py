@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from doorstep.core.arrays import Image
 from doorstep.core.errors import VideoError
 from doorstep.core.events import Event
-from doorstep.core.pictures import Frame, fit_wh
+from doorstep.core.pictures import fit_wh
 from doorstep.delivery.footage import FRAME_PIXELS, FRAMES_PER_S, Footage
 from doorstep.delivery.judge import Judge
 from doorstep.delivery.model import Model
@@ -175,8 +175,7 @@ class _Run:
             if abs(shape / self._shape - 1) > 0.02:
                 # Another shape shows another part of the place, which must not be compared with the old.
                 yield from self._sightings(self._lookout.flush())
-            frame = Frame(packet.time_s, picture.bgr(self._frame_wh))
-            yield from self._sightings(self._lookout.update(frame, self._watcher.view))
+            yield from self._sightings(self._lookout.update(picture.frame(self._frame_wh), self._watcher.view))
 
     def _sightings(self, ended: list[Footage]) -> Iterator[Sighting]:
         for footage in ended:
