@@ -121,7 +121,7 @@ def _scanner(
     if config is not None and camera is not None:
         from doorstep.service.views import load_camera
 
-        view, habits, configured = load_camera(Path(config), camera)
+        view, habits, configured = load_camera(Path(config), camera, Path(model) if model else None)
     path = Path(model or configured or SHIPPED).absolute()
     changed_ns = path.stat().st_mtime_ns if path.exists() else 0
     return Scanner(path, changed_ns, device, view, habits, None if out is None else Path(out).absolute())

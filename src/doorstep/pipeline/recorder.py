@@ -31,13 +31,16 @@ class Recorder:
     def moment(self, time_s: float) -> Clip:
         return self._clip(time_s - 0.01, time_s + 1)
 
+    def around(self, start_s: float, end_s: float) -> Clip:
+        return self._clip(start_s - AROUND_S, end_s + AROUND_S)
+
     def expect(self, events: tuple[Event, ...], start_s: float, end_s: float) -> None:
         self._waiting.append((events, start_s, end_s))
 
     def finished(self, now_s: float) -> list[Recording]:
         done = [each for each in self._waiting if now_s > each[2] + AROUND_S + REORDER_S]
         self._waiting = [each for each in self._waiting if each not in done]
-        return [Recording(events, self._clip(start_s - AROUND_S, end_s + AROUND_S)) for events, start_s, end_s in done]
+        return [Recording(events, self.around(start_s, end_s)) for events, start_s, end_s in done]
 
     def _clip(self, start_s: float, end_s: float) -> Clip:
         return Clip(self._track, self._tape.span(start_s, end_s), start_s, end_s)

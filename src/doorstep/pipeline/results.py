@@ -19,6 +19,8 @@ class Sighting:
     """When the camera sent the event's moment."""
     moment: Clip | None
     """The packets of that moment, if packets are held."""
+    so_far: Clip | None
+    """The visit's clip as far as it has come."""
 
 
 @dataclass(frozen=True)

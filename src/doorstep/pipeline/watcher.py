@@ -186,6 +186,7 @@ class _Run:
             scale = [source / own for source, own in zip(self._track.size_wh, size_wh, strict=True)]
             verdicts = [self._watcher.view.weigh(each, size_wh) for each in self._judge.verdicts(footage)]
             labelled = [(each.label(self._model.card.uncertainty_threshold), each) for each in verdicts]
+            so_far = self._recorder.around(visit.start_s, visit.end_s) if self._recorder else None
             events = []
             for index, (label, verdict) in enumerate([e for e in labelled if e[0] != "other"] or labelled[:1], 1):
                 _, skipped_s, unix_s = self._mark(verdict.time_s)
@@ -203,7 +204,7 @@ class _Run:
                 )
                 events.append(event)
                 moment = self._recorder.moment(verdict.time_s) if self._recorder else None
-                yield Sighting(event, verdict, footage, unix_s, moment)
+                yield Sighting(event, verdict, footage, unix_s, moment, so_far)
             if self._recorder:
                 self._recorder.expect(tuple(events), visit.start_s, visit.end_s)
 

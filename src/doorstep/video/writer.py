@@ -16,10 +16,19 @@ class VideoWriter(AbstractContextManager["VideoWriter"]):
     """Frames keep their spacing in time. The first one written is at zero."""
 
     def __init__(
-        self, path: Path, size_wh: tuple[int, int], rate: float, crf: int = 23, preset: str = "veryfast"
+        self,
+        path: Path,
+        size_wh: tuple[int, int],
+        rate: float,
+        crf: int = 23,
+        preset: str = "veryfast",
+        key_interval_s: float | None = None,
     ) -> None:
+        """With `key_interval_s` it encodes as a camera does: evenly spaced key frames, and no B-frames."""
         self._container = av.open(f"file:{path}", "w", format="mp4", options={"movflags": "faststart"})
         options = {"crf": str(crf), "preset": preset}
+        if key_interval_s:
+            options |= {"g": str(round(key_interval_s * rate)), "bf": "0", "sc_threshold": "0"}
         self._stream = self._container.add_stream("libx264", max(1, round(rate)), options)
         # 4:2:0 needs even sizes.
         self._stream.width, self._stream.height = (max(2, side - side % 2) for side in size_wh)

@@ -35,6 +35,7 @@ class StreamCamera(Camera):
             for result in self.watcher.run(reader):
                 if isinstance(result, Sighting):
                     entry = Entry(result.event, self.name, result.unix_s, time.time())
+                    self._clips.insure(result.event, result.so_far)
                     self._doors.report(entry, event_picture(result), result.verdict.testimony)
                 else:
                     self._clips.save_later(self.name, result)
