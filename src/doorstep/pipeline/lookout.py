@@ -8,6 +8,8 @@ import math
 from collections import deque
 from collections.abc import Callable
 
+import numpy as np
+
 from doorstep.core.arrays import Image
 from doorstep.core.pictures import AnyFrame, shrink
 from doorstep.delivery.footage import PLATE_S, Footage
@@ -19,6 +21,8 @@ LEAD_S = PLATE_S + 0.25
 """Enough for the picture of the place before the visit."""
 _AGAIN_S = 0.7  # as long as a track waits for its mover
 _SETTLE_S = 2.5
+# Grey levels beyond a stir, for pixels and for patches, that noise and compression don't reach.
+_PLAINLY = np.array([12, 4])[:, None, None]
 # A track becomes a visit with the steps that it remembers.
 _BACKDATING_S = 5.0
 
@@ -28,7 +32,7 @@ class Lookout:
         self._still_there = still_there
         self._cutter: VisitCutter | None = None
         self._lead: deque[AnyFrame] = deque()
-        self._stirred_s = self._active_s = -math.inf
+        self._stirred_s = self._plain_s = self._active_s = -math.inf
         self._thumbnail: Image | None = None
 
     @property
@@ -47,11 +51,17 @@ class Lookout:
         """Take the next frame. Returns the visits that it ends."""
         if self._cutter and self.open_since_s is not None:
             self._lead, self._thumbnail = deque([frame]), None
-            self._stirred_s = self._active_s = frame.time_s
+            self._stirred_s = self._plain_s = self._active_s = frame.time_s
             return self._cutter.update(frame)
         lead, previous, now_s = self._lead, self._thumbnail, frame.time_s
         self._thumbnail = shrink(frame.image, THUMBNAIL_PIXELS)
-        stirred = previous is not None and stirs(excess(self._thumbnail, previous), view)
+        change = None if previous is None else excess(self._thumbnail, previous)
+        stirred = change is not None and stirs(change, view)
+        if change is not None and stirred and stirs(change, view, _PLAINLY):
+            if now_s - self._plain_s > _SETTLE_S:
+                # Faint stirs before this may have been noise, of which a sleeping gate would have shown none.
+                self._cutter, self._stirred_s = None, -math.inf
+            self._plain_s = now_s
         # One stir alone is a clock's tick, or the fresh noise of a key frame.
         again = stirred and (now_s - self._stirred_s <= _AGAIN_S or self._stirred_s == lead[-1].time_s)
         lead.append(frame)
