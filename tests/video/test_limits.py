@@ -68,13 +68,14 @@ def test_odd_names_stay_text(tmp_path):
     for name in names:
         shutil.copy(video, tmp_path / name)
 
-    def scan(*options):
+    def scan(*options, encoding="utf-8"):
         call = [sys.executable, "-m", "doorstep", "scan", *options, "--", *names]
         return subprocess.check_output(
-            call, cwd=tmp_path, env=os.environ | {"COLUMNS": "200", "PYTHONIOENCODING": "utf-8"}
+            call, cwd=tmp_path, env=os.environ | {"COLUMNS": "200", "PYTHONIOENCODING": encoding}
         ).decode()
 
     assert {json.loads(line)["source"] for line in scan("--json").splitlines()} == set(names)
+    assert "\\xe9%03d" in scan(encoding="ascii")
     table = scan("--out", "out 100%d")
     assert all(name in table for name in names[:3])
     assert "\x1b" not in table

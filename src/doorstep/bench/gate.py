@@ -20,7 +20,7 @@ from doorstep.video.reader import VideoReader
 _KEY_INTERVALS_S = (1, 2, 4)
 _IDLE_S, _IDLE_REPEATS = 12, 5
 _MOST_RATE = 10
-_ENCODING = "-c:v libx264 -preset superfast -crf 26 -threads 1 -bf 0 -sc_threshold 0"
+_ENCODING = "-c:v libx264 -preset superfast -maxrate 400k -bufsize 800k -threads 1 -bf 0 -sc_threshold 0"
 _SAME_S = 1.0
 
 

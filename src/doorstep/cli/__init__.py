@@ -1,5 +1,6 @@
 """The `doorstep` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import io
 import logging
 import signal
 import sys
@@ -54,6 +55,8 @@ app.add_typer(bench.bench, name="bench")
 
 def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A pipe on Windows can't spell every file's name.
     logging.basicConfig(format="%(message)s")
     logging.getLogger("doorstep").setLevel(logging.INFO)
     try:

@@ -98,11 +98,12 @@ class _Demuxer:
                 index, stamp = packet.stream_index, packet.dts if packet.pts is None else packet.pts
                 reached_s = max(reached_s, ((stamp or 0) + (packet.duration or 0)) * tick_s[index])
                 cut_short = packet.is_corrupt
+                # The sound may go on without the picture, and a read that timed out gives the frame that it held back.
+                if self._live and time.monotonic() > deadline:
+                    raise TimeoutError
                 if index == own:
                     yield packet, time.time()
                     deadline = time.monotonic() + self._timeout_s
-                elif self._live and time.monotonic() > deadline:
-                    raise TimeoutError  # The sound goes on, and the picture has stalled.
         except (av.error.FFmpegError, TimeoutError) as error:
             damage = f"damaged after {reached_s:.1f} s: {error.strerror}"
             cause = live_cause(error, self._timeout_s) if self._live else damage
