@@ -75,3 +75,11 @@ def test_a_playlist_cannot_open_another_file(tmp_path):
 def test_sound_alone_is_no_video(tmp_path):
     with pytest.raises(VideoError, match="no video track"):
         read(ffmpeg("-f", "lavfi", "-i", "sine=d=1", tmp_path / "a.mp4"))
+
+
+def test_tags_that_are_no_utf_8_do_no_harm(tmp_path):
+    tags = ("-metadata", "title=Entr\udce9e", "-metadata:s:v", "title=Entr\udce9e")
+    video = ffmpeg("-f", "lavfi", "-i", "testsrc2=s=64x48:d=1", *tags, tmp_path / "a.mkv")
+    assert b"Entr\xe9e" in video.read_bytes()
+    with VideoReader(video) as reader:
+        assert len(list(reader.pictures())) == 25

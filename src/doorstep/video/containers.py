@@ -29,7 +29,7 @@ def open_file(path: Path) -> InputContainer:
         if path.stat().st_size == 0:
             raise VideoError("the file is empty")
         options = {"format_whitelist": _FORMATS, "protocol_whitelist": "file"}
-        return av.open(f"file:{path}", options=LIMITS, container_options=options, metadata_errors="ignore")
+        return av.open(f"file:{path}", options=LIMITS, container_options=options)
     except OSError as error:
         raise VideoError(describe(error)) from error
     except av.error.FFmpegError as error:
@@ -54,9 +54,7 @@ def open_live(source: str, timeout_s: float) -> InputContainer:
     for name, driver, options in attempts:
         deadline = time.monotonic() + timeout_s
         try:
-            return av.open(
-                name, "r", driver, LIMITS, container_options=options, metadata_errors="ignore", timeout=timeout_s
-            )
+            return av.open(name, "r", driver, LIMITS, container_options=options, timeout=timeout_s)
         except (av.error.FFmpegError, ValueError) as error:
             # RTSP reports an interrupted read as bad data.
             cause = live_cause(TimeoutError() if time.monotonic() > deadline else error, timeout_s)

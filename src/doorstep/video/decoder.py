@@ -24,7 +24,7 @@ class Decoder:
         """`rough` skips the deblocking filter, which will do for key frames that are only compared."""
         self._track, self._reformatter = track, VideoReformatter()
         context = self._context = cast(av.VideoCodecContext, av.CodecContext.create(track.codec, "r"))
-        context.options = LIMITS | ({"skip_loop_filter": "all"} if rough else {})
+        context.options = {**LIMITS, "skip_loop_filter": "all" if rough else "default"}
         context.thread_count, context.extradata = 1, track.extradata
         # Older codecs leave these to the container.
         (context.width, context.height), context.pix_fmt = track.coded_wh, track.pixel_format
