@@ -61,6 +61,15 @@ def test_a_folder_of_images_is_read_by_number(tmp_path, suffix):
         assert [each.grey((6, 4)).mean() for each in reader.pictures()] == pytest.approx([20, 40, 200], abs=3)
 
 
+def test_a_video_and_a_folder_are_turned_clockwise(tmp_path):
+    bright_top = np.repeat(np.uint8([[255], [0]]), 32, 0).repeat(96, 1)
+    cv2.imwrite(tmp_path / "1.png", bright_top)
+    for source in (tmp_path, ffmpeg("-i", tmp_path / "1.png", "-pix_fmt", "yuv420p", tmp_path / "a.mp4")):
+        with open_pictures(source, rotate=90) as reader:
+            assert reader.size_wh == (64, 96)
+            assert next(reader.pictures()).grey()[48, [8, 56]] == pytest.approx([0, 255], abs=25)
+
+
 def test_a_bad_image_is_named(tmp_path):
     with pytest.raises(VideoError, match="no images"):
         open_pictures(tmp_path)

@@ -28,6 +28,7 @@ def spot(
     threshold: float | None = None,
     zoom: float | None = None,
     fps: float | None = None,
+    rotate: int = 0,
     skip: bool = True,
     device: Device = "cpu",
     stop: threading.Event | None = None,
@@ -43,6 +44,7 @@ def spot(
         zoom: How much to enlarge or shrink the frames, instead of the model's choice.
         fps: The frame rate, instead of the source's. A folder's frames are otherwise taken to be as far apart as
             the ones that the model compares.
+        rotate: Degrees clockwise that make the picture upright, for a camera that is mounted sideways.
         skip: Leave out the parts of a frame where nothing changes.
         device: What the network runs on.
         stop: Set it to end a stream. The frames that were read are still given out.
@@ -54,10 +56,12 @@ def spot(
     for name, value, most in (("threshold", threshold, 1), ("zoom", zoom, 4), ("fps", fps, 10_000)):
         if value is not None and not 0 < value <= most:
             raise DoorstepError(f"{name} must be above 0 and at most {most}, not {value}")
+    if rotate % 90:
+        raise DoorstepError(f"rotate must be 0, 90, 180 or 270, not {rotate}")
     loaded = SpotModel.load(Path(model), skip, device)
     if threshold is not None:
         loaded = loaded.but(threshold=threshold)
-    with open_pictures(source, stop) as reader:
+    with open_pictures(source, stop, rotate) as reader:
         if zoom and zoom > 1 and zoom**2 * math.prod(reader.size_wh) > MOST_PIXELS:
             raise DoorstepError(f"{reader.name}: a zoom of {zoom:g} would pass the limit of 4096x4096 pixels")
         spotter = Spotter.of(loaded, reader, fps, zoom)
@@ -67,7 +71,7 @@ def spot(
         else:
             refuse_to_overwrite(source, Path(out))
             # Results lag by seconds. Decoding a file again takes less memory than holding its frames that long.
-            ahead, behind = tee(pictures) if reader.live else (pictures, _read_again(source))
+            ahead, behind = tee(pictures) if reader.live else (pictures, _read_again(source, rotate))
             results = with_video(spotter.run(ahead), behind, Path(out), reader.size_wh, spotter.rate or reader.rate)
         for found in results:
             if on_progress and reader.duration_s:
@@ -75,8 +79,8 @@ def spot(
             yield found
 
 
-def _read_again(source: StrPath) -> Iterator[Picture]:
-    with open_pictures(source) as reader:
+def _read_again(source: StrPath, rotate: int) -> Iterator[Picture]:
+    with open_pictures(source, rotate=rotate) as reader:
         yield from reader.pictures()
 
 

@@ -24,6 +24,7 @@ def spot(
         float | None, typer.Option(min=0.01, max=4, help="Look at the frames this much larger.  [default: chosen]")
     ] = None,
     fps: Annotated[float | None, typer.Option(min=0.01, max=10_000, help="The frame rate of a folder.")] = None,
+    rotate: Annotated[int, typer.Option(metavar="DEGREES", help="Turn a sideways picture clockwise.")] = 0,
     skip: Annotated[bool, typer.Option(help="Leave out the parts of a frame where nothing changes.")] = True,
     device: Annotated[Device, typer.Option(help="What the network runs on.")] = "cpu",
 ) -> None:
@@ -59,6 +60,7 @@ def spot(
             threshold=threshold,
             zoom=zoom,
             fps=fps,
+            rotate=rotate,
             skip=skip,
             device=device,
             stop=stop,

@@ -34,10 +34,15 @@ _CODECS = {
 }
 
 
-def open_pictures(source: str | os.PathLike[str], stop: threading.Event | None = None) -> "VideoReader | ImageFolder":
+def open_pictures(
+    source: str | os.PathLike[str], stop: threading.Event | None = None, rotate: int = 0
+) -> "VideoReader | ImageFolder":
+    """`rotate` is in degrees clockwise."""
     if not is_live(source) and Path(source).is_dir():
-        return ImageFolder(Path(source))
-    return VideoReader(source, stop=stop)
+        return ImageFolder(Path(source), rotate)
+    reader = VideoReader(source, stop=stop)
+    reader.rotate(rotate)
+    return reader
 
 
 @dataclass(frozen=True)
@@ -59,27 +64,28 @@ class ImageFolder(AbstractContextManager["ImageFolder"]):
 
     live, rate = False, 25.0
 
-    def __init__(self, path: Path) -> None:
-        self.name = str(path)
+    def __init__(self, path: Path, rotate: int = 0) -> None:
+        self.name, self._rotate = str(path), rotate
         images = (each for each in path.iterdir() if each.suffix.lower() in _SUFFIXES and each.name[0] != ".")
         self._paths = sorted(images, key=_natural)
         if not self._paths:
             raise VideoError(f"{path}: no images in this folder")
         self.duration_s: float | None = len(self._paths) / self.rate
-        self.size_wh = size_wh(_read(self._paths[0]))
+        self.size_wh = size_wh(_read(self._paths[0], rotate))
 
     def __exit__(self, *_: object) -> None:
         pass
 
     def pictures(self) -> Iterator[Still]:
-        return (Still(index, index / self.rate, _read(path), self.size_wh) for index, path in enumerate(self._paths))
+        for index, path in enumerate(self._paths):
+            yield Still(index, index / self.rate, _read(path, self._rotate), self.size_wh)
 
 
 def _natural(path: Path) -> list[str | int]:
     return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", path.name.lower()))]
 
 
-def _read(path: Path) -> Image:
+def _read(path: Path, rotate: int) -> Image:
     """By FFmpeg, which can refuse a huge image before it makes room for it."""
     try:
         data = path.read_bytes()
@@ -88,6 +94,6 @@ def _read(path: Path) -> Image:
         decoder.options, decoder.thread_count = dict(LIMITS), 1
         frame = decoder.decode(av.Packet(data))[0]
         image = frame.to_ndarray(format="bgr24", threads=1)
-        return np.ascontiguousarray(np.rot90(image, round(frame.rotation / 90)))
+        return np.ascontiguousarray(np.rot90(image, round((frame.rotation - rotate) / 90)))
     except (OSError, av.error.FFmpegError, StopIteration, IndexError) as error:
         raise VideoError(f"{path}: not an image that can be read, or larger than 8192x4608") from error
