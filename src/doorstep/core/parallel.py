@@ -21,6 +21,7 @@ R = TypeVar("R")
 # Results wait for those before them, and one slow item must not leave the other workers idle.
 _AHEAD_PER_WORKER = 8
 _TICK_S = 0.25
+_MOST_PROCESSES = 61  # Windows can wait for no more.
 
 
 def cores() -> int:
@@ -40,7 +41,9 @@ def map_on_cores(work: Callable[[T], R], items: Sequence[T], description: str, r
 
 def _map_on_processes(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
     context = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(mp_context=context, initializer=cv2.setNumThreads, initargs=(1,)) as pool:
+    with ProcessPoolExecutor(
+        min(cores(), _MOST_PROCESSES), context, initializer=cv2.setNumThreads, initargs=(1,)
+    ) as pool:
         yield from pool.map(work, items)
 
 
