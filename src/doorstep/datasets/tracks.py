@@ -4,7 +4,9 @@ import json
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +18,7 @@ from doorstep.core.errors import DataError, describe
 POINT_PX = 10
 """The side of the box that stands for a labelled point."""
 _MOST_BYTES = 256 * 2**20
+_NUMBER = re.compile(r"[-+]?\d[\d.e+]*")
 _LAYOUTS = (
     "expected MOTChallenge rows (frame,id,left,top,width,height), a TrackNet CSV (frame,visibility,x,y) or COCO JSON"
 )
@@ -66,7 +69,7 @@ def read_marks(path: Path) -> Marks:
     else:
         rows = list(_rows(text))
         header = next((at for at, (_, cells) in enumerate(rows) if "visibility" in cells and len(cells) < 6), None)
-        labels = _mot(path, rows) if header is None else _tracknet(path, rows[header][1], rows[header + 1 :])
+        labels = _mot(path, rows) if header is None else _tracknet(path, rows[header:])
     for mark in labels.marks:
         if mark.frame < 1:
             raise _error(path, mark.line, f"frame {mark.frame} is missing: frames count from 1")
@@ -88,43 +91,53 @@ def _rows(text: str) -> Iterator[tuple[int, list[str]]]:
             yield line, cells
 
 
-def _numbers(cells: list[str]) -> list[float] | None:
-    try:
-        numbers = [float(cell) for cell in cells]
-    except ValueError:
-        return None
-    return numbers if all(map(math.isfinite, numbers)) else None
+def _number(path: Path, line: int, cell: str) -> float:
+    with suppress(ValueError):
+        if math.isfinite(number := float(cell)):
+            return number
+    raise _error(path, line, f"'{cell[:30]}' is no number" if cell else "a number is missing")
 
 
 def _mot(path: Path, rows: list[tuple[int, list[str]]]) -> Marks:
-    header = next((at for at, (_, cells) in enumerate(rows[:3]) if cells[0].strip("# ") == "frame"), -1)
+    """Whatever stands above the first row of numbers is a title or a header."""
+    rows = [(line, cells if cells[-1] else cells[:-1]) for line, cells in rows]
+    body = list(dropwhile(lambda row: sum(bool(_NUMBER.fullmatch(cell)) for cell in row[1]) < 4, rows))
+    if rows and (not body or len(body[0][1]) < 6):
+        raise _error(path, (body or rows)[0][0], f"unknown layout; {_LAYOUTS}")
     marks = []
-    for line, cells in rows[header + 1 :]:
-        numbers = _numbers(cells[:-1] if not cells[-1] else cells)
-        if not numbers or len(numbers) < 6 or not numbers[0].is_integer():
-            raise _error(path, line, f"unknown layout; {_LAYOUTS}")
+    for line, cells in body:
+        if len(cells) != len(body[0][1]):  # A separator of thousands would shift the columns.
+            raise _error(path, line, f"has {len(cells)} cells, but line {body[0][0]} has {len(body[0][1])}")
+        numbers = [_number(path, line, cell) for cell in cells]
+        if not numbers[0].is_integer():
+            raise _error(path, line, f"'{cells[0]}' is no frame's number")
         # In the layout of ten columns, the eighth is a position in the world.
         kind = f"{numbers[7]:g}" if len(numbers) in (8, 9) else "1"
         marks.append(Mark(int(numbers[0]), Box.from_xywh(*numbers[2:6]), kind, numbers[6:7] != [0], line))
     return Marks(path, marks)
 
 
-def _tracknet(path: Path, header: list[str], rows: list[tuple[int, list[str]]]) -> Marks:
-    """A row for each frame, from 0: its number or its file's name, whether the ball shows, and where."""
-    columns = {name.removesuffix("-coordinate"): at for at, name in enumerate(header)}
+def _tracknet(path: Path, rows: list[tuple[int, list[str]]]) -> Marks:
+    """A header, and a row for each frame, from 0: its number or its file's name, whether the ball shows, and where."""
+    (line, header), *body = rows
+    header = [name.removesuffix("-coordinate") for name in header]
+    if not body or not {"x", "y"} <= set(header):
+        raise _error(path, line, "the columns X and Y are needed" if body else "no rows follow the header")
     marks: list[Mark] = []
     frames: list[int] = []
-    for line, cells in rows:
-        cells += [""] * len(header)
-        number = _last_number(cells[0])
-        values = _numbers([cells[columns[name]] or "0" if name in columns else "" for name in ("visibility", "x", "y")])
-        if number is None or values is None:
-            raise _error(path, line, f"unknown layout; {_LAYOUTS}")
+    for line, cells in body:
+        if any(cells[len(header) :]):
+            raise _error(path, line, "more cells than columns")
+        row = dict(zip(header, cells + [""] * len(header), strict=False))
+        name = row.get("frame") or row.get("file name") or cells[0]
+        if (number := _last_number(name)) is None:
+            raise _error(path, line, f"'{name[:30]}' is no frame's number")
         if frames and number != frames[-1]:
             raise _error(path, line, f"frame {frames[-1]} is missing: this row is frame {number}")
         frames.append(number + 1)
-        if values[0]:
-            marks.append(Mark(number + 1, Box.square((values[1], values[2]), POINT_PX), "1", True, line))
+        if _number(path, line, row["visibility"] or "0"):
+            point = _number(path, line, row["x"]), _number(path, line, row["y"])
+            marks.append(Mark(number + 1, Box.square(point, POINT_PX), "1", True, line))
     return Marks(path, marks, set(frames))
 
 
