@@ -31,7 +31,6 @@ class PairBatches(Dataset[tuple[Array, ...]]):
             read_frames(video)
 
     def __getitem__(self, step: int) -> tuple[Array, ...]:
-        cv2.setNumThreads(1)
         dice = Dice(self._seed, step)
         pairs = [self._pair(dice).arrays() for _ in range(self._batch)]
         return tuple(np.concatenate(np.stack(each, axis=1)) for each in zip(*pairs, strict=True))

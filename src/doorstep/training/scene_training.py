@@ -1,6 +1,5 @@
 """Training the before-and-after network."""
 
-import os
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -8,10 +7,10 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
-from torch.utils.data import DataLoader
 
 from doorstep.delivery.pairs import PEAK_CELLS
 from doorstep.synth.real import RealPictures
+from doorstep.training.loading import load
 from doorstep.training.loop import fit, mixed_precision, on_device
 from doorstep.training.mobilenet import load_imagenet
 from doorstep.training.recipe import Recipe, Schedule
@@ -28,14 +27,11 @@ def train_scene(recipe: Recipe, samples: list[Path], real: RealPictures, weights
         load_imagenet(network.trunk)
     model = nn.ModuleDict({"network": network})
     on_device(model, device)
-    # A GPU waits for its pairs, and a CPU doesn't.
-    workers = max(1, (os.cpu_count() or 1) - 3) if device.type == "cuda" else 0
 
     def losses(stage: Schedule, seed: int, steps: range) -> Iterator[Tensor]:
         batches = PairBatches(samples, real, stage.batch, seed)
         network.trunk.requires_grad_()[: stage.frozen_layers].requires_grad_(False).eval()
-        for batch in DataLoader(batches, batch_size=None, sampler=steps, num_workers=workers, pin_memory=bool(workers)):
-            views, targets, known = (each.to(device, non_blocking=True) for each in batch)
+        for views, targets, known in load(batches, steps, device):
             with mixed_precision(device, stage.bfloat16):
                 logits = network(views.permute(0, 3, 1, 2).float())
             yield scene_loss(logits.float(), targets, known)

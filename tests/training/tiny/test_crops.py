@@ -8,6 +8,7 @@ from doorstep.tiny.boxes import centres
 from doorstep.tiny.stacks import BACKGROUND
 from doorstep.training.tiny.crops import Cropper
 from doorstep.training.tiny.examples import read_examples
+from doorstep.training.tiny.places import Places
 from doorstep.training.tiny.recipe import Augmentation, read_tiny_recipe
 
 
@@ -15,7 +16,8 @@ def test_boxes_stay_on_their_objects_through_turns_zooms_and_pasting(tmp_path):
     clip = Clip("a", rally(tmp_path / "a.mp4"), rally_labels(tmp_path / "gt.txt"), range(1, 41), "train", "a", None)
     examples = read_examples(clip, read_tiny_recipe(ROOT / "recipes/tiny/ball.toml"))
     how = Augmentation(zoom=(0.6, 2), turn_deg=40, quarter_turns=True, paste=0.5, degrade=0, coarse=0)
-    stacks, labels = Cropper([examples], [np.full((99, 99), 30, np.uint8)], 64, how, 0).batch(80)
+    cropper = Cropper(Places([examples]), [np.full((99, 99), 30, np.uint8)], 64, how)
+    stacks, labels, _ = cropper[cropper.order(0, 80)]
     errors = []
     for stack, (xyxy, classes) in zip(stacks, labels, strict=True):
         if classes.tolist() == [0]:

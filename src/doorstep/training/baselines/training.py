@@ -1,6 +1,5 @@
 """Training the baselines' networks."""
 
-import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -8,13 +7,14 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
-from torch.utils.data import DataLoader, Dataset
+from torch.utils.data import Dataset
 
 from doorstep.synth.real import RealPictures
 from doorstep.training.baselines.data import BAG, BoxBatches, VisitorBatches
 from doorstep.training.baselines.efficientnet import EfficientNet
 from doorstep.training.baselines.ssd import Ssd
 from doorstep.training.baselines.systems import anchors
+from doorstep.training.loading import load
 from doorstep.training.loop import fit, mixed_precision, on_device
 from doorstep.training.mobilenet import load_imagenet
 from doorstep.training.recipe import BaselineRecipe, Schedule
@@ -57,8 +57,8 @@ def _detector_loss(predictions: Tensor, labels: Any) -> Tensor:
     return multibox_loss(predictions, anchors(), labels).sum()
 
 
-def _classifier_loss(logits: Tensor, delivers: Any) -> Tensor:
-    return binary_cross_entropy_with_logits(logits.view(-1, BAG).amax(dim=1), logits.new_tensor(delivers))
+def _classifier_loss(logits: Tensor, delivers: Tensor) -> Tensor:
+    return binary_cross_entropy_with_logits(logits.view(-1, BAG).amax(dim=1), delivers)
 
 
 def _train(
@@ -71,12 +71,11 @@ def _train(
 ) -> None:
     model = nn.ModuleDict({"network": network})
     on_device(model, device)
-    workers = (os.cpu_count() or 2) // 2 if device.type == "cuda" else 0
 
     def losses(steps: range) -> Iterator[Tensor]:
-        for pictures, labels in DataLoader(batches, None, sampler=steps, num_workers=workers, collate_fn=tuple):
+        for pictures, labels in load(batches, steps, device):
             with mixed_precision(device, schedule.bfloat16):
-                answers = network(torch.from_numpy(pictures).to(device))
+                answers = network(pictures)
             yield loss(answers.float(), labels)
 
     fit(model, losses, schedule, weights)

@@ -1,13 +1,13 @@
-"""Training crops: cut around objects, around other motion, and where the network was lately most wrong."""
+"""Training crops, cut at given places and augmented."""
 
 import math
-import random
-from collections import deque
 from collections.abc import Sequence
+from random import Random
 from typing import NamedTuple
 
 import cv2
 import numpy as np
+from torch.utils.data import Dataset
 
 from doorstep.core.arrays import Array
 from doorstep.core.pictures import median
@@ -16,67 +16,51 @@ from doorstep.tiny.stacks import stack
 from doorstep.training.tiny.augmentation import Crop, degraded, pasted, slid, toned
 from doorstep.training.tiny.examples import Example
 from doorstep.training.tiny.multibox import IGNORED
+from doorstep.training.tiny.places import Place, Places
 from doorstep.training.tiny.recipe import Augmentation
 
-_HARD_SHARE, _OBJECT_SHARE, _MOTION_SHARE = 0.2, 0.55, 0.93
-_HARD_KEPT = 2000
 _GHOST_SHARE = _NO_BACKGROUND_SHARE = 0.08
 _MOST_STRETCH = 0.15
 # A box that the crop's edge cuts counts if this much of it is inside, and is ignored down to the second share.
 _WHOLE_ENOUGH, _SLIVER = 0.5, 0.1
 
 
-class Place(NamedTuple):
-    sequence: Sequence[Example]
-    example: Example
-    centre_xy: Array
+class Order(NamedTuple):
+    """All that decides a batch, so that another process can cut it."""
+
+    seed: int
+    places: list[Place]
 
 
-class Cropper:
-    def __init__(
-        self, sequences: Sequence[Sequence[Example]], photos: Sequence[Array], side: int, how: Augmentation, seed: int
-    ) -> None:
-        self._sequences, self._photos, self._side, self._how = sequences, photos, side, how
-        # Between an equal share for each sequence and one for each label: long ones repeat themselves.
-        self._weights = [math.sqrt(sum(1 + len(e.objects_xy) for e in each)) for each in sequences]
-        self._random = random.Random(seed)
-        self._hard: deque[Place] = deque(maxlen=_HARD_KEPT)
-        self._places: list[Place] = []
+class Cropper(Dataset[tuple[Array, list[tuple[Array, Array]], Order]]):
+    def __init__(self, places: Places, photos: Sequence[Array], side: int, how: Augmentation) -> None:
+        self.places, self._photos, self._side, self._how = places, photos, side, how
+        self._random = Random()
 
-    def batch(self, count: int) -> tuple[Array, list[tuple[Array, Array]]]:
-        """Stacks, and the boxes and classes in each."""
-        self._places = [self._place() for _ in range(count)]
-        crops = [self._augmented(place) for place in self._places]
-        return np.stack([stack(*crop.pictures) for crop in crops]), [(crop.xyxy, crop.classes) for crop in crops]
+    def order(self, seed: int, count: int) -> Order:
+        chance = Random(seed)
+        return Order(chance.getrandbits(64), [self.places.draw(chance) for _ in range(count)])
 
-    def learn(self, losses: Array) -> None:
-        """Remember the last batch's hardest places."""
-        self._hard.extend(self._places[at] for at in np.argsort(-losses)[: max(1, len(losses) // 8)])
+    def __getitem__(self, order: Order) -> tuple[Array, list[tuple[Array, Array]], Order]:
+        """Stacks, the boxes and classes in each, and the order."""
+        self._random.seed(order.seed)
+        crops = [self._augmented(place) for place in order.places]
+        return np.stack([stack(*each.pictures) for each in crops]), [(each.xyxy, each.classes) for each in crops], order
 
-    def _place(self) -> Place:
-        chance = self._random
-        if self._hard and chance.random() < _HARD_SHARE:
-            return chance.choice(self._hard)
-        (sequence,) = chance.choices(self._sequences, self._weights)
-        example = chance.choice(sequence)
-        draw = chance.random()
-        for share, points in ((_OBJECT_SHARE, example.objects_xy), (_MOTION_SHARE, example.motion_xy)):
-            if draw < share and len(points):
-                return Place(sequence, example, points[chance.randrange(len(points))])
-        return Place(sequence, example, np.multiply(example.size_wh, (chance.random(), chance.random())))
+    def _example(self, place: Place) -> Example:
+        return self.places.sequences[place.sequence][place.example]
 
     def _augmented(self, place: Place) -> Crop:
         chance, crop = self._random, self._cut(place)
         if chance.random() < self._how.paste:
-            crop = pasted(
-                crop, self._photo() if self._photos and chance.random() < 0.6 else self._cut(self._place()), chance
-            )
+            onto = self._photo() if self._photos and chance.random() < 0.6 else self._cut(self.places.draw(chance))
+            crop = pasted(crop, onto, chance)
         if chance.random() < self._how.parallax:
             crop = crop._replace(pictures=slid(crop.pictures, chance))
         before, now, after, background = degraded(
             toned(crop.pictures, self._how.invert, chance), self._how.degrade, chance
         )
-        if not place.example.has_background or chance.random() < _NO_BACKGROUND_SHARE:
+        if not self._example(place).has_background or chance.random() < _NO_BACKGROUND_SHARE:
             background = median((before, now, after))
         if chance.random() < 0.5:
             before, after = after, before
@@ -88,7 +72,7 @@ class Cropper:
         return Crop([photo[top : top + self._side, left : left + self._side]] * 4, np.zeros((0, 4)), np.zeros(0, int))
 
     def _cut(self, place: Place) -> Crop:
-        chance, side, example = self._random, self._side, place.example
+        chance, side, example = self._random, self._side, self._example(place)
         zoom = example.zoom * math.exp(chance.uniform(*map(math.log, self._how.zoom)))
         stretch = math.exp(chance.uniform(-_MOST_STRETCH, _MOST_STRETCH))
         turn = math.radians(
@@ -101,7 +85,7 @@ class Cropper:
         layers = list(chance.choice(example.layers))
         if example.has_background and chance.random() < _GHOST_SHARE:
             # What has left since the background was taken shows in the difference, and is no object.
-            layers[3] = chance.choice(place.sequence).layers[0][1]
+            layers[3] = chance.choice(self.places.sequences[place.sequence]).layers[0][1]
         detail = zoom / chance.choice((2, 2, 3)) if chance.random() < self._how.coarse else zoom
         pictures = []
         for layer in layers:

@@ -59,7 +59,8 @@ def graph_of(run: TinyRun, int8: bool) -> bytes:
     graph = to_onnx(Deployed(network), example, ({0: torch.export.Dim("stacks"), 1: rows, 2: columns},))
     if not int8:
         return graph
-    stacks, _ = run.cropper(run.clips()[1], run.recipe.seed).batch(_CALIBRATION_CROPS)
+    cropper = run.cropper(run.clips()[1])
+    stacks = cropper[cropper.order(run.recipe.seed, _CALIBRATION_CROPS)][0]
     return quantise(graph, stacks[:, None], qdq=True)
 
 

@@ -13,10 +13,12 @@ from doorstep.core.errors import DataError
 from doorstep.datasets.root import data_root
 from doorstep.datasets.sequences import Clip, read_clips
 from doorstep.training import processes
+from doorstep.training.loading import load
 from doorstep.training.loop import fit, mixed_precision, on_device
 from doorstep.training.tiny.centrenet import CentreNet
 from doorstep.training.tiny.crops import Cropper
 from doorstep.training.tiny.examples import read_examples, read_photos
+from doorstep.training.tiny.places import Places
 from doorstep.training.tiny.recipe import Ours, TinyRecipe, Training, read_tiny_recipe
 from doorstep.training.tiny.teaching import taught_clip
 from doorstep.training.tiny.trexnet import TRexNet
@@ -70,11 +72,11 @@ class TinyRun:
             raise DataError(f"{manifest}: the recipe's validation leaves no frame to train on")
         return [each for each in training if each.frames], validation
 
-    def cropper(self, clips: list[Clip], seed: int) -> Cropper:
+    def cropper(self, clips: list[Clip]) -> Cropper:
         recipe, side = self.recipe, self.recipe.training.crop_px
         _log.info("Reading %d sequences", len(clips))
         photos = list(read_photos(self.data, side)) if recipe.augmentation.paste else []
-        return Cropper([read_examples(clip, recipe) for clip in clips], photos, side, recipe.augmentation, seed)
+        return Cropper(Places([read_examples(clip, recipe) for clip in clips]), photos, side, recipe.augmentation)
 
     def train(self, device_name: str | None) -> None:
         with processes.training_device(device_name) as device:
@@ -92,13 +94,13 @@ class TinyRun:
         def losses(steps: range) -> Iterator[Tensor]:
             if not steps:
                 return
-            cropper = self.cropper(clips, hash((recipe.seed, steps.start, processes.rank())))
-            for _ in steps:
-                stacks, labels = cropper.batch(max(2, schedule.batch // processes.count()))
+            cropper, count = self.cropper(clips), max(2, schedule.batch // processes.count())
+            orders = (cropper.order(hash((recipe.seed, step, processes.rank())), count) for step in steps)
+            for stacks, labels, order in load(cropper, orders, device):
                 with mixed_precision(device, on_cpu=bfloat16):
-                    maps = network(torch.from_numpy(stacks).to(device).permute(0, 3, 1, 2))
+                    maps = network(stacks.permute(0, 3, 1, 2))
                 each = network.losses(maps.float(), labels)
-                cropper.learn(each.detach().cpu().numpy())
+                cropper.places.learn(order.places, each.detach().cpu().numpy())
                 yield each.sum()
 
         fit(network, losses, schedule, self.weights, _rmsprop(network, schedule))
