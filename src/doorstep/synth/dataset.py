@@ -28,6 +28,7 @@ class SceneSet:
     story: str | None = None
     door: int | None = None
     """Its scenes need a folder or seeds of their own."""
+    hidden_floor: bool = False
 
     def render(self, seeds: range, ray: str | None = None) -> list[LabelledVideo]:
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -36,10 +37,13 @@ class SceneSet:
         return videos
 
     def scene(self, seed: int) -> LabelledVideo:
-        row = self.folder / f"{self.split}-{self.story or 'scene'}-{self.rate}fps-{seed:05}.csv"
+        kind = self.story or ("hidden" if self.hidden_floor else "scene")
+        row = self.folder / f"{self.split}-{kind}-{self.rate}fps-{seed:05}.csv"
         if not row.exists():
             library = _library(self.data, self.split, self.outlines)
-            video = render_scene(_renderer(), library, seed, row.with_suffix(".mp4"), self.rate, self.story, self.door)
+            video = render_scene(
+                _renderer(), library, seed, row.with_suffix(".mp4"), self.rate, self.story, self.door, self.hidden_floor
+            )
             with written_whole(row) as unfinished:
                 write_manifest(unfinished, [video])
         return read_manifest(row)[0]

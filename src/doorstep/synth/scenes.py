@@ -64,24 +64,34 @@ def render_scene(
     rate: float = FRAMES_PER_S,
     story: str | None = None,
     door: int | None = None,
+    hidden_floor: bool = False,
 ) -> LabelledVideo:
     """A scene whose event nobody could make out is drawn again, with the same story.
 
-    Scenes of one `door` share their camera, their real background and the spot where parcels are left.
+    Scenes of one `door` share their camera, their real background and the spot where parcels are left. With
+    `hidden_floor`, that spot is below the picture.
     """
-    entropy = (get_args(Split).index(library.split), seed)
+    entropy = (get_args(Split).index(library.split) + len(get_args(Split)) * hidden_floor, seed)
     story = story or Dice(*entropy).weighted(WEIGHTS)
-    attempts = (_attempt(renderer, library, Dice(*entropy, n), path, rate, story, door) for n in count(1))
-    return next(video for video in attempts if video)
+    stages = (_stage(library, Dice(*entropy, n), door) for n in count(1))
+    suited = ((stage, home) for stage, home in stages if not hidden_floor or _is_below_frame(stage))
+    return next(video for each in suited if (video := _attempt(renderer, *each, path, rate, story)))
 
 
-def _attempt(
-    renderer: Renderer, library: Library, dice: Dice, path: Path, rate: float, story: str, door: int | None
-) -> LabelledVideo | None:
+def _stage(library: Library, dice: Dice, door: int | None) -> tuple[Stage, Dice]:
+    """With the dice that decide its door."""
     home = dice if door is None else Dice(door)
     camera = choose_camera(home, home.weighted(_VIEWS))
     composite = bool(library.real.scenery) and (door is not None or dice.chance(_COMPOSITE_SHARE[library.split]))
-    stage = Stage(dice, library, camera, composite, home)
+    return Stage(dice, library, camera, composite, home), home
+
+
+def _is_below_frame(stage: Stage) -> bool:
+    return stage.camera.project(stage.spot)[1] > 1
+
+
+def _attempt(renderer: Renderer, stage: Stage, home: Dice, path: Path, rate: float, story: str) -> LabelledVideo | None:
+    dice, library, camera, composite = stage.dice, stage.library, stage.camera, stage.composite
     STORIES[story](stage)
     times = _recording_times(stage, rate)
     add_bystanders(stage, times[-1])
@@ -149,8 +159,7 @@ def _sighting(stage: Stage, truth: Truth, prop: int) -> str | None:
     if min(ends) >= max(_LEAST_VISIBLE, 0.5 * visible.max()):
         return "in view"
     in_hands = (truth.codes == CARRIED).sum(axis=(1, 2)) >= 6 * _LEAST_VISIBLE
-    below_frame = stage.camera.project(stage.spot)[1] > 1
-    return "out of view" if below_frame and in_hands.sum() * truth.times[1] >= 0.8 else None
+    return "out of view" if _is_below_frame(stage) and in_hands.sum() * truth.times[1] >= 0.8 else None
 
 
 def _backdrops(stage: Stage, times: Array, dice: Dice) -> Iterator[Image]:

@@ -15,7 +15,7 @@ from doorstep.training.paper_augmentation import jitter_colours, jitter_frames
 from doorstep.training.samples import STORED_FRAMES
 
 # Where the floor is out of view the action network is the only witness, so it sees more of those visits.
-_HIDDEN_WEIGHT = 2.5
+_HIDDEN_WEIGHT = 1.5
 
 
 class ClipBatches:

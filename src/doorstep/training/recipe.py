@@ -20,6 +20,8 @@ class _Section(BaseModel):
 class Scenes(_Section):
     train: PositiveInt
     validation: PositiveInt
+    hidden_floors: int = Field(default=0, ge=0)
+    """More scenes for the action network, in which parcels are left below the picture. It is their only witness."""
     puppets: int = Field(default=0, ge=0)
     """Clips of real people from the photos, for the action network."""
 

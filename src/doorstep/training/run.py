@@ -17,7 +17,7 @@ from doorstep.training import processes
 from doorstep.training.action_training import train_action
 from doorstep.training.baselines.training import train_baseline
 from doorstep.training.own_samples import cut_own_samples, fingerprint
-from doorstep.training.recipe import BaselineRecipe, Recipe, read_recipe
+from doorstep.training.recipe import BaselineRecipe, Recipe, Scenes, read_recipe
 from doorstep.training.scene_training import train_scene
 from doorstep.training.stock import Stock
 
@@ -84,7 +84,7 @@ class Run:
             with processes.first_process_first():
                 rendered = self.stock.samples(self.scenes("train"), self.framing) if recipe.scenes else []
                 others = self.own_samples(self.own_videos("train"))
-                others += self.stock.puppets(recipe.scenes.puppets if recipe.scenes else 0)
+                others += self._action_samples(recipe.scenes) if recipe.scenes else []
             # Each process draws its own share of every batch.
             recipe = recipe.with_schedules(batch=lambda each: max(2, each.batch // count))
             recipe = recipe.model_copy(update={"seed": recipe.seed * count + rank})
@@ -95,6 +95,13 @@ class Run:
                 train_scene(recipe, rendered, self.stock.real_pictures("train"), self.weights("scene"), device)
                 processes.wait_for_all()  # The action network may start from its file.
             train_action(recipe, rendered + others, self.weights("action"), device, base)
+
+    def _action_samples(self, counts: Scenes) -> list[Path]:
+        samples = self.stock.puppets(counts.puppets)
+        if counts.hidden_floors:
+            hidden = self.stock.scenes("train", counts.hidden_floors, self.recipe.seed, hidden_floor=True)
+            samples += self.stock.samples(hidden, self.framing)
+        return samples
 
     def _claim_folder(self) -> None:
         """Resuming with other settings or labels would end at once, with weights that never saw them."""

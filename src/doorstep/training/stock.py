@@ -39,10 +39,13 @@ class Stock:
     def real_pictures(self, split: Split) -> RealPictures:
         return RealPictures(self.data, self.outlines(), held_out=split != "train")
 
-    def scenes(self, split: Split, count: int, seed: int = 0) -> list[LabelledVideo]:
+    def scenes(self, split: Split, count: int, seed: int = 0, hidden_floor: bool = False) -> list[LabelledVideo]:
         _log.info("Rendering %d %s scenes", count, split)
         outlines = None if split == "test" else self.outlines()  # as `doorstep synth --split test` has them
-        return SceneSet(self.folder / split, self.data, split, outlines).render(range(seed * count, (seed + 1) * count))
+        folder = self.folder / (f"{split}-hidden" if hidden_floor else split)
+        return SceneSet(folder, self.data, split, outlines, hidden_floor=hidden_floor).render(
+            range(seed * count, (seed + 1) * count)
+        )
 
     def samples_folder(self, framing: Framing) -> Path:
         folder = self.folder / ("samples" if framing == "follow" else f"samples-{framing}")
