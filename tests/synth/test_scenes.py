@@ -74,3 +74,10 @@ def test_splits_share_no_body_or_background_and_none_has_check_footage(data):
 def test_a_point_on_the_ground_projects_back_to_its_pixel(seed):
     camera = choose_camera(Dice(seed), "porch")
     assert camera.project(camera.ground(0.3, 0.8)) == pytest.approx((0.3, 0.8))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_with_the_floor_hidden_a_parcel_is_seen_only_in_the_hands(renderer, tmp_path, seed):
+    library = Library(tmp_path, "train")
+    row = render_scene(renderer, library, seed, tmp_path / "a.mp4", story="delivery", hidden_floor=True)
+    assert (row.view, row.notes["parcel"]) == ("doorbell", "out of view")

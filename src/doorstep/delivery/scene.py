@@ -43,7 +43,7 @@ class Glimpse(NamedTuple):
 
 class SceneWitness:
     def __init__(self, network: Network) -> None:
-        self._network = network
+        self.network = network
 
     def changes(self, footage: Footage) -> list[Change]:
         """Find objects around each changed spot, then judge each from close up. The surest come first."""
@@ -113,7 +113,7 @@ class SceneWitness:
 
     def _maps(self, first: Image, second: Image, square: Box, mirror: int = 1) -> Array:
         pair = prepare_pair(crop(first, square, PAIR_SIDE), crop(second, square, PAIR_SIDE))
-        return self._network(pair[:, :, ::mirror])[..., ::mirror]
+        return self.network(pair[:, :, ::mirror])[..., ::mirror]
 
 
 def _without_mover(footage: Footage, time_s: float) -> Image:

@@ -32,6 +32,7 @@ _VIEWS: dict[View, float] = {"doorbell": 5, "porch": 3, "yard": 2}
 _COMPOSITE_SHARE: dict[Split, float] = {"train": 0.6, "validation": 1.0, "test": 0.0}
 # A parcel that covers fewer pixels of the half-size codes, about 9 x 9 of the video's, can't be made out.
 _LEAST_VISIBLE = 20
+_TALL_M = 0.4  # Few parcels reach higher.
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ def render_scene(
     entropy = (get_args(Split).index(library.split) + len(get_args(Split)) * hidden_floor, seed)
     story = story or Dice(*entropy).weighted(WEIGHTS)
     stages = (_stage(library, Dice(*entropy, n), door) for n in count(1))
-    suited = ((stage, home) for stage, home in stages if not hidden_floor or _is_below_frame(stage))
+    suited = ((stage, home) for stage, home in stages if not hidden_floor or _is_below_frame(stage, _TALL_M))
     return next(video for each in suited if (video := _attempt(renderer, *each, path, rate, story)))
 
 
@@ -86,8 +87,8 @@ def _stage(library: Library, dice: Dice, door: int | None) -> tuple[Stage, Dice]
     return Stage(dice, library, camera, composite, home), home
 
 
-def _is_below_frame(stage: Stage) -> bool:
-    return stage.camera.project(stage.spot)[1] > 1
+def _is_below_frame(stage: Stage, height_m: float = 0) -> bool:
+    return stage.camera.project(stage.spot + height_m * UP)[1] > 1
 
 
 def _attempt(renderer: Renderer, stage: Stage, home: Dice, path: Path, rate: float, story: str) -> LabelledVideo | None:

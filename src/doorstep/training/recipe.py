@@ -2,22 +2,20 @@
 
 import tomllib
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError, model_validator
+from pydantic import Field, PositiveFloat, PositiveInt, ValidationError, model_validator
 
 from doorstep.core.errors import DataError, describe
+from doorstep.core.sections import Section
 from doorstep.delivery.clips import Framing
 
 Backbone = Literal["mobilenet_v2", "mobilenet_v1", "shufflenet_v1", "shufflenet_v2", "squeezenet"]
 Evidence = Literal["exp", "relu", "softplus"]
+_MOST_EXTENDS = 8
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class Scenes(_Section):
+class Scenes(Section):
     train: PositiveInt
     validation: PositiveInt
     hidden_floors: int = Field(default=0, ge=0)
@@ -26,7 +24,7 @@ class Scenes(_Section):
     """Clips of real people from the photos, for the action network."""
 
 
-class Schedule(_Section):
+class Schedule(Section):
     steps: PositiveInt
     batch: int = Field(ge=2)
     learning_rate: PositiveFloat
@@ -70,7 +68,7 @@ class Action(Schedule):
         return self.differences and self.frozen_layers > 0 and not (self.from_scene or self.tune)
 
 
-class BaseRecipe(_Section):
+class BaseRecipe(Section):
     name: str
     seed: int = Field(0, ge=0)
     scenes: Scenes | None = None
@@ -96,7 +94,7 @@ class Recipe(BaseRecipe):
     base: str | None = None
     """`shipped`, or a model file. Its scene network is kept."""
     action: Action
-    scene: list[Schedule] = []
+    scene: list[Schedule] = Field(default_factory=list)
     """Stages, each of which starts from the weights of the one before."""
 
     @model_validator(mode="after")
@@ -124,8 +122,21 @@ class BaselineRecipe(BaseRecipe):
 
 
 def read_recipe(path: Path) -> Recipe | BaselineRecipe:
+    table = read_table(path)
     try:
-        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        return (BaselineRecipe if "detector" in settings else Recipe).model_validate(settings)
-    except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError, ValidationError) as error:
+        return (BaselineRecipe if "detector" in table else Recipe).model_validate(table)
+    except ValidationError as error:
         raise DataError(f"{path}: {describe(error)}") from error
+
+
+def read_table(path: Path, depth: int = _MOST_EXTENDS) -> dict[str, Any]:
+    """`extends` names a recipe that gives every section that this one lacks."""
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
+        raise DataError(f"{path}: {describe(error)}") from error
+    if "extends" not in table:
+        return table
+    if not depth:
+        raise DataError(f"{path}: recipes extend each other in a circle, or more than {_MOST_EXTENDS} deep")
+    return read_table(path.parent / str(table.pop("extends")), depth - 1) | table

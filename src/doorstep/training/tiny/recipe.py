@@ -1,17 +1,15 @@
 """A tiny-object recipe: everything that decides a model, in one TOML file."""
 
-import tomllib
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt, ValidationError
 
 from doorstep.core.errors import DataError, describe
-from doorstep.tiny.settings import Anchors, Linking, Scoring, Section, Share, Viewing
-from doorstep.training.recipe import Schedule
+from doorstep.core.sections import Section
+from doorstep.tiny.settings import Anchors, Linking, Scoring, Share, Viewing
+from doorstep.training.recipe import Schedule, read_table
 from doorstep.training.tiny.trexnet import Paths
-
-_MOST_EXTENDS = 8
 
 
 class Data(Section):
@@ -86,21 +84,8 @@ class TinyRecipe(Section):
 
 def read_tiny_recipe(path: Path) -> TinyRecipe | None:
     """None if it is a recipe for another task."""
-    table = _table(path, _MOST_EXTENDS)
+    table = read_table(path)
     try:
         return TinyRecipe.model_validate(table) if "task" in table or "viewing" in table else None
     except ValidationError as error:
         raise DataError(f"{path}: {describe(error)}") from error
-
-
-def _table(path: Path, depth: int) -> dict[str, Any]:
-    """`extends` names a recipe that gives every section that this one lacks."""
-    try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
-        raise DataError(f"{path}: {describe(error)}") from error
-    if "extends" not in table:
-        return table
-    if not depth:
-        raise DataError(f"{path}: recipes extend each other in a circle, or more than {_MOST_EXTENDS} deep")
-    return _table(path.parent / str(table.pop("extends")), depth - 1) | table
