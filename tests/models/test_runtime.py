@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -7,6 +8,8 @@ import onnx
 import pytest
 
 from doorstep.core.errors import DoorstepError
+from doorstep.models.archive import SHIPPED
+from doorstep.models.qdq import in_float
 from doorstep.models.runtime import Network
 
 
@@ -45,3 +48,20 @@ def test_openvino_loads_no_telemetry():
         "print([name for name in sys.modules if 'telemetry' in name])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], input=adder().SerializeToString()).strip() == b"[]"
+
+
+@pytest.mark.parametrize(
+    ("model", "name", "shape"),
+    [
+        ("delivery", "action", (16, 112, 112, 5)),
+        ("delivery", "scene", (2, 128, 128, 4)),
+        ("ball", "detector", (2, 64, 96, 4)),
+    ],
+)
+def test_the_form_for_a_gpu_has_no_integer_operators_and_answers_alike(model, name, shape):
+    graph = zipfile.ZipFile(SHIPPED.with_stem(model)).read(f"{name}.onnx")
+    plain = in_float(graph)
+    assert not [node for node in onnx.load_from_string(plain).graph.node if "Linear" in node.op_type]
+    pictures = np.random.default_rng(0).integers(100, 140, shape, np.uint8)
+    wanted = Network(graph)(pictures)
+    assert np.abs(Network(plain)(pictures) - wanted).mean() < 0.1 * np.abs(wanted).mean()

@@ -1,10 +1,12 @@
-"""Spelling out fused INT8 operators as dequantise, operate, quantise: the only form that OpenVINO reads in full."""
+"""Other forms of an INT8 graph, for runtimes that lack its fused operators."""
 
+import numpy as np
 import onnx
 from onnx import helper
 
 
 def spelled_out(graph: bytes) -> bytes:
+    """As dequantise, operate, quantise: the only form that OpenVINO reads in full."""
     model = onnx.load_from_string(graph)
     constants = {each.name: each for each in model.graph.initializer}
     nodes: list[onnx.NodeProto] = []
@@ -34,4 +36,29 @@ def spelled_out(graph: bytes) -> bytes:
         nodes.append(helper.make_node("QuantizeLinear", [result, *output], node.output))
     model.graph.ClearField("node")
     model.graph.node.extend(nodes)
+    return bytes(model.SerializeToString())
+
+
+def in_float(graph: bytes) -> bytes:
+    """The same network without integers. Rounding goes, and the ranges stay, since they stand for the activations."""
+    model = onnx.load_from_string(spelled_out(graph))
+    constants = {each.name: onnx.numpy_helper.to_array(each) for each in model.graph.initializer}
+    nodes: list[onnx.NodeProto] = []
+    for node in model.graph.node:
+        if node.op_type not in ("QuantizeLinear", "DequantizeLinear"):
+            nodes.append(node)
+            continue
+        source, (result,) = node.input[0], node.output
+        scale, zero = constants[node.input[1]], constants[node.input[2]] if node.input[2:] else np.uint8(0)
+        if node.op_type == "QuantizeLinear":
+            ends = {f"{result}-{end}": np.float32((end - int(zero.item())) * scale.item()) for end in (0, 255)}
+            constants |= {name: np.asarray(value) for name, value in ends.items()}
+            nodes.append(helper.make_node("Clip", [source, *ends], [result]))
+        elif source in constants:  # Weights have a scale for each index of their first axis.
+            constants[result] = np.asarray((constants[source].T.astype(np.float32) - zero) * scale, np.float32).T
+        else:
+            nodes.append(helper.make_node("Identity", [source], [result]))
+    used = sorted({name for node in nodes for name in node.input} & constants.keys())
+    tensors = [onnx.numpy_helper.from_array(constants[name], name) for name in used]
+    model.graph.CopyFrom(helper.make_graph(nodes, model.graph.name, model.graph.input, model.graph.output, tensors))
     return bytes(model.SerializeToString())

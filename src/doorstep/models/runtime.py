@@ -65,7 +65,12 @@ def load_network(path: Path, graph: bytes, device: Device) -> Network:
 def _on_onnx_runtime(graph: bytes, device: Device) -> Callable[[Array], Array]:
     providers = _PROVIDERS[device]
     if providers[0][0] not in onnxruntime.get_available_providers():
-        raise DeviceError(f"the device '{device}' needs an NVIDIA GPU, and onnxruntime-gpu in place of onnxruntime")
+        raise DeviceError(f"the device '{device}' needs an NVIDIA GPU, onnx, and onnxruntime-gpu, not onnxruntime")
+    if device != "cpu":  # CUDA has no INT8 convolution, and would quietly leave each one to the CPU.
+        from doorstep.models.qdq import in_float
+
+        _on_onnx_runtime(graph, "cpu")  # Rewriting reads every weight, so this refuses graphs that name other files.
+        graph = in_float(graph)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
