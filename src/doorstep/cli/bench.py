@@ -3,6 +3,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from doorstep.cli.common import ModelOption
+
 if TYPE_CHECKING:
     from doorstep.bench.footage import Recording
 
@@ -107,6 +109,19 @@ def learn(
     rows = [[str(int(each)) for each in result] for result in results]
     rows.append(["all", *(str(sum(column)) for column in list(zip(*results, strict=True))[1:])])
     print_table("Learning from labels", ("door", "kept", "later verdicts", "mistakes before", "mistakes after"), rows)
+
+
+@bench.command()
+def nuisances(
+    folder: FolderOption = Path("runs/nuisances"),
+    hours: Annotated[float, typer.Option(min=0, max=100, help="How much footage of doors that nobody comes to.")] = 6,
+    scenes: Annotated[int, typer.Option(min=0, max=1000, help="For each story.")] = 20,
+    model: ModelOption = None,
+) -> None:
+    """Count the alerts for rendered weather and empty-handed callers, and the hard stories that come out right."""
+    from doorstep.bench.nuisances import bench_nuisances
+
+    bench_nuisances(folder, hours, scenes, model)
 
 
 def _record(folder: Path, minutes: float, busy: bool) -> "Recording":

@@ -1,0 +1,108 @@
+"""Rendered weather and callers that must raise no alert, and rendered stories that must come out right."""
+
+import math
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
+from pathlib import Path
+
+from doorstep.bench.measuring import print_table
+from doorstep.core.parallel import map_on_cores
+from doorstep.datasets.manifest import LabelledVideo
+from doorstep.datasets.root import data_root
+from doorstep.evaluation.matching import ScannedVideo
+from doorstep.evaluation.scanning import scan_all
+from doorstep.synth.dataset import SceneSet
+from doorstep.synth.empty_door import render_nuisance
+from doorstep.synth.library import Library
+from doorstep.synth.nuisances import NUISANCES
+from doorstep.synth.renderer import Renderer
+
+STORIES = ("two_parcels", "second_parcel", "delivery_then_pickup", "two_visitors", "delivers_and_stands_a_minute")
+CALLERS = (
+    *("rings", "holds_tablet", "nobody_home", "goes_in_or_out", "walks_past"),
+    *("puts_down_and_takes_up", "crouches", "nudges_parcel", "keeps_still"),
+)
+"""The stories of people who leave and take nothing."""
+_DOOR_S = 180
+# Beyond the seeds of the test scenes, and apart for each story, since a seed fixes the camera.
+_SEEDS_PER_STORY = 1_000_000
+
+_renderer = cache(Renderer)
+_library = cache(Library)
+
+
+def bench_nuisances(folder: Path, hours: float, scenes: int, model: Path | None) -> None:
+    """Footage that `folder` already has is not rendered again."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if hours:
+        _nuisances(folder, math.ceil(hours * 3600 / _DOOR_S / len(NUISANCES)), model)
+    if scenes:
+        _callers(folder, scenes, model)
+        _stories(folder, scenes, model)
+
+
+def _nuisances(folder: Path, doors: int, model: Path | None) -> None:
+    takes = [(kind, seed) for seed in range(doors) for kind in NUISANCES]
+    scanned = _scan(map_on_cores(partial(_take, folder, data_root()), takes, "Rendering nuisances"), model)
+    groups = {kind: [each for each in scanned if each.row.notes["kind"] == kind] for kind in NUISANCES}
+    rows = [
+        [kind, f"{len(videos) * _DOOR_S / 3600:.2f}", str(sum(len(each.answers) for each in videos)), *_noise(videos)]
+        for kind, videos in (groups | {"all": scanned}).items()
+    ]
+    headings = ("kind", "hours", "visits", "false alerts", "unsure")
+    print_table("Rendered doors that nobody comes to", headings, rows, _mistakes(scanned))
+
+
+def _stories(folder: Path, scenes: int, model: Path | None) -> None:
+    scanned = _scan(_render(folder, STORIES, scenes), model)
+    groups: dict[str, list[ScannedVideo]] = {name: [] for name in (*STORIES, "out of view")}
+    for each in scanned:
+        groups[each.row.notes["story" if each.row.notes["parcel"] == "in view" else "parcel"]].append(each)
+    rows = []
+    for name, videos in groups.items():
+        right = sum(not each.missed and not any(a.is_false_alert for a in each.answers) for each in videos)
+        events, missed = sum(len(each.row.events) for each in videos), sum(len(each.missed) for each in videos)
+        rows.append([name, f"{right} of {len(videos)}", f"{events - missed} of {events}", *_noise(videos)])
+    headings = ("story", "right", "events found", "false alerts", "unsure")
+    print_table("Rendered stories", headings, rows, _mistakes(scanned))
+
+
+def _callers(folder: Path, scenes: int, model: Path | None) -> None:
+    scanned = _scan(_render(folder, CALLERS, scenes), model)
+    groups = {story: [each for each in scanned if each.row.notes["story"] == story] for story in CALLERS}
+    rows = [[story, str(len(videos)), *_noise(videos)] for story, videos in (groups | {"all": scanned}).items()]
+    headings = ("story", "scenes", "false alerts", "unsure")
+    print_table("Rendered people who leave and take nothing", headings, rows, _mistakes(scanned))
+
+
+def _render(folder: Path, stories: Iterable[str], scenes: int) -> Iterator[LabelledVideo]:
+    for story in stories:
+        first = _SEEDS_PER_STORY * (1 + (*STORIES, *CALLERS).index(story))
+        yield from SceneSet(folder / story, data_root(), "test", story=story).render(range(first, first + scenes))
+
+
+def _take(folder: Path, data: Path, take: tuple[str, int]) -> LabelledVideo:
+    kind, seed = take
+    if not (path := folder / f"{kind}-{seed:03}.mp4").exists():
+        render_nuisance(_renderer(), _library(data, "test"), kind, seed, _DOOR_S, path)
+    return LabelledVideo(path, (), notes={"kind": kind})
+
+
+def _scan(videos: Iterable[LabelledVideo], model: Path | None) -> list[ScannedVideo]:
+    scanned, errors = scan_all(list(videos), model)
+    if errors:
+        raise errors[0]
+    return scanned
+
+
+def _noise(videos: list[ScannedVideo]) -> tuple[str, str]:
+    answers = [answer for each in videos for answer in each.answers]
+    return str(sum(each.is_false_alert for each in answers)), str(sum(each.event.label == "unsure" for each in answers))
+
+
+def _mistakes(videos: list[ScannedVideo]) -> Iterable[str]:
+    for video in videos:
+        said = (each.event for each in video.answers if each.event.label != "other" and not each.is_hit)
+        wrong = [f"{each.label} at {each.time_s:.0f} s" for each in said]
+        if wrong := wrong + [f"missed the {each.label} at {each.time_s:.0f} s" for each in video.missed]:
+            yield f"{video.row.video.name}: {', '.join(wrong)}"
