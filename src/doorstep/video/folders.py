@@ -1,5 +1,8 @@
 """Finding the videos in a folder."""
 
+import os
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from doorstep.core.errors import VideoError
@@ -16,14 +19,18 @@ def find_videos(path: Path) -> list[Path]:
     """A file stands for itself. A folder stands for the videos in and below it, but for hidden and saved ones."""
     if not path.is_dir():
         return [path]
-    videos = sorted(
-        each
-        for each in path.rglob("*")
-        if each.suffix.lower() in SUFFIXES
-        and not each.is_dir()
-        and not each.name.endswith(CLIP_SUFFIX)
-        and not any(part.startswith(".") for part in each.relative_to(path).parts)
-    )
-    if not videos:
-        raise VideoError(f"{path}: no video files in this folder")
-    return videos
+    if videos := sorted(map(Path, videos_below(path))):
+        return videos
+    raise VideoError(f"{path}: no video files in this folder")
+
+
+def videos_below(folder: os.PathLike[str]) -> Iterator[os.DirEntry[str]]:
+    """A watched folder is listed every second, and making a `Path` of each file would take ten times as long."""
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.name.startswith("."):
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                yield from videos_below(entry)
+            elif entry.name[entry.name.rfind(".") :].lower() in SUFFIXES and not entry.name.endswith(CLIP_SUFFIX):
+                yield entry

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from doorstep.core.errors import VideoError, describe
 from doorstep.service.database import Database, Statement
 from doorstep.service.errors import StoreError
-from doorstep.video.folders import find_videos
+from doorstep.video.folders import videos_below
 
 # Half an MP4 is plainly damaged, and gets another chance. Half of most other formats looks like a short clip.
 _SHOWS_ITS_END = {".mp4", ".m4v", ".mov", ".3gp"}
@@ -37,7 +37,7 @@ class Inbox:
     def __init__(self, camera: str, folder: Path, database: Database) -> None:
         self._camera, self._folder, self._database = camera, folder, database
         rows = database.read("SELECT path, size, modified_ns FROM scanned WHERE camera = ?", camera)
-        self._done = {folder / os.fsdecode(path): Stamp(*stamp) for path, *stamp in rows}
+        self._done = {str(folder / os.fsdecode(path)): Stamp(*stamp) for path, *stamp in rows}
         self._unchanged_since: dict[Arrival, float] = {}
         self._damaged: set[Arrival] = set()
         self._unreadable: set[Arrival] = set()
@@ -45,12 +45,15 @@ class Inbox:
 
     def ready(self) -> list[Arrival]:
         """The oldest first."""
-        now_s, clips = time.monotonic(), self._list()
-        if not clips:  # A share that isn't mounted looks empty, so nothing is forgotten.
+        now_s, stamps = time.monotonic(), self._list()
+        if not stamps:  # A share that isn't mounted looks empty, so nothing is forgotten.
             return []
-        self.newest = max(clips.values(), key=lambda clip: clip.stamp.modified_ns).path
-        self._follow_renames(clips)
-        new = [clip for clip in clips.values() if clip.stamp.size and self._done.get(clip.path) != clip.stamp]
+        self.newest = Path(max(stamps, key=lambda path: stamps[path].modified_ns))
+        self._follow_renames(stamps)
+        new = []
+        for path in (path for path, stamp in stamps.items() if stamp.size and self._done.get(path) != stamp):
+            with suppress(OSError):
+                new.append(Arrival.of(Path(path)))
         self._unchanged_since = {clip: self._unchanged_since.get(clip, now_s) for clip in new}
         self._damaged &= set(new)
         self._unreadable &= set(new)
@@ -68,38 +71,42 @@ class Inbox:
         self._unreadable.add(clip)
 
     def mark_done(self, clip: Arrival, *, for_good: bool = True) -> None:
-        self._done[clip.path] = clip.stamp
+        self._done[str(clip.path)] = clip.stamp
         if for_good:
-            self._write(("INSERT OR REPLACE INTO scanned VALUES (?, ?, ?, ?)", (*self._key(clip.path), *clip.stamp)))
+            self._write(self._row(clip.path, clip.stamp))
 
-    def _list(self) -> dict[Path, Arrival]:
+    def _list(self) -> dict[str, Stamp]:
         try:
             os.scandir(self._folder).close()
         except OSError as error:
             raise VideoError(f"the folder can't be read: {describe(error)}") from error
-        clips = {}
-        with suppress(VideoError):  # It holds no videos.
-            for path in find_videos(self._folder):
-                with suppress(OSError):  # It has just been removed.
-                    clips[path] = Arrival.of(path)
-        return clips
+        stamps = {}
+        for entry in videos_below(self._folder):
+            with suppress(OSError):  # It has just been removed.
+                status = os.stat(entry)  # noqa: PTH116 (on Windows, the entry's own lags behind a growing file)
+                stamps[entry.path] = Stamp(status.st_size, status.st_mtime_ns)
+        return stamps
 
-    def _follow_renames(self, clips: dict[Path, Arrival]) -> None:
-        gone = {path: self._done.pop(path) for path in self._done.keys() - clips.keys()}
-        if gone:
-            stamps = set(gone.values())
-            for clip in clips.values():
-                if clip.stamp in stamps and clip.path not in self._done:
-                    self.mark_done(clip)
-            self._write(*(("DELETE FROM scanned WHERE camera = ? AND path = ?", self._key(path)) for path in gone))
+    def _follow_renames(self, stamps: dict[str, Stamp]) -> None:
+        if gone := {path: self._done.pop(path) for path in self._done.keys() - stamps.keys()}:
+            known = set(gone.values())
+            renamed = {path: stamp for path, stamp in stamps.items() if stamp in known and path not in self._done}
+            self._done |= renamed
+            self._write(
+                *(self._row(path, stamp) for path, stamp in renamed.items()),
+                *(("DELETE FROM scanned WHERE camera = ? AND path = ?", self._key(path)) for path in gone),
+            )
 
     def _quiet_s(self, clip: Arrival) -> float:
         if clip in self._damaged:
             return DAMAGED_QUIET_S
         return QUIET_S if clip.path.suffix.lower() in _SHOWS_ITS_END else LONG_QUIET_S
 
-    def _key(self, path: Path) -> tuple[str, bytes]:
-        return self._camera, os.fsencode(path.relative_to(self._folder))
+    def _row(self, path: Path | str, stamp: Stamp) -> Statement:
+        return "INSERT OR REPLACE INTO scanned VALUES (?, ?, ?, ?)", (*self._key(path), *stamp)
+
+    def _key(self, path: Path | str) -> tuple[str, bytes]:
+        return self._camera, os.fsencode(Path(path).relative_to(self._folder))
 
     def _write(self, *statements: Statement) -> None:
         with suppress(StoreError):  # A clip that is scanned again gives the same ids, and so no second alert.
