@@ -12,15 +12,14 @@ from doorstep.bench.measuring import print_table
 from doorstep.core.events import ALERTS, Event
 from doorstep.core.parallel import map_on_cores
 from doorstep.datasets.manifest import LabelledVideo
+from doorstep.delivery.footage import FRAMES_PER_S
 from doorstep.evaluation.scanning import load_once
 from doorstep.pipeline.pieces import Piece, scan_piece, split
 from doorstep.pipeline.watcher import Sighting, Watcher
-from doorstep.video.reader import VideoReader
 
 _KEY_INTERVALS_S = (1, 2, 4)
 _IDLE_S, _IDLE_REPEATS = 12, 5
-_MOST_RATE = 10
-_ENCODING = "-c:v libx264 -preset superfast -maxrate 400k -bufsize 800k -threads 1 -bf 0 -sc_threshold 0"
+_ENCODING = "-c:v libx264 -preset superfast -maxrate 250k -bufsize 500k -threads 1 -bf 0 -sc_threshold 0"
 _SAME_S = 1.0
 
 
@@ -88,8 +87,7 @@ def _events(piece: Piece, watcher: Watcher) -> list[Event]:
 
 def _pad(video: Path, folder: Path) -> Iterator[tuple[int, Path]]:
     """For each key frame interval, the clip between idle minutes: its first and its last frame, with fresh noise."""
-    with VideoReader(video) as reader:
-        rate = min(_MOST_RATE, round(reader.rate))
+    rate = FRAMES_PER_S  # More would be decoded and never looked at.
     noise = "crop=trunc(iw/2)*2:trunc(ih/2)*2,noise=c0s=6:c1s=3:c2s=3:allf=t"
     hold = f"trim=end_frame=1,loop={_IDLE_S * rate - 1}:1,setpts=N/{rate}/TB"
     parts = {"before": hold, "clip": "null", "after": f"reverse,{hold}"}

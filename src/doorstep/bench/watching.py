@@ -47,7 +47,7 @@ def bench_watch(recording: Recording, cameras: int, speed: float, peer_s: float 
 
 def _watch(video: Path, windows: list[tuple[float, float]], speed: float) -> tuple[Cost, int]:
     with tempfile.TemporaryDirectory() as name, _webhook() as (url, alerts):
-        folder, port = Path(name), _free_port()
+        folder, port = Path(name), free_port()
         paths = {}
         for index, (start_s, seconds) in enumerate(windows):
             source = ("-readrate", speed, "-ss", start_s, "-t", seconds, "-i", video, "-c", "copy")
@@ -65,7 +65,7 @@ def _watch(video: Path, windows: list[tuple[float, float]], speed: float) -> tup
         config = {
             "cameras": {path: {"url": f"rtsp://127.0.0.1:{port}/{path}"} for path in paths},
             "webhooks": [{"url": url}],
-            "web": {"port": _free_port()},
+            "web": {"port": free_port()},
             "data_dir": "data",
         }
         (folder / "mediamtx.yml").write_text(json.dumps(server))
@@ -109,6 +109,6 @@ def _webhook() -> Iterator[tuple[str, set[str]]]:
             server.shutdown()
 
 
-def _free_port() -> int:
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return int(probe.getsockname()[1])

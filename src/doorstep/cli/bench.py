@@ -87,6 +87,17 @@ def start(folder: FolderOption = _FOLDER) -> None:
 
 
 @bench.command()
+def growth(
+    names: Annotated[list[str] | None, typer.Argument(metavar="[COMMAND]...", help="[default: all]")] = None,
+    folder: FolderOption = _FOLDER,
+) -> None:
+    """Time commands and Python calls at the usual size, and at ten times that."""
+    from doorstep.bench.growth import bench_growth
+
+    bench_growth(_record(folder, 3, busy=True), names or [])
+
+
+@bench.command()
 def spot() -> None:
     """Time spot beside the paper-sized T-RexNet in PyTorch."""
     from doorstep.bench.spot import bench_spot

@@ -1,0 +1,137 @@
+"""Each command and Python call on a usual input, and on one that is ten times as long, as large or as many."""
+
+import json
+import shutil
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from contextlib import chdir, closing, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from doorstep.bench.footage import Recording, ffmpeg
+from doorstep.bench.measuring import DOORSTEP, Cost, measure_command, print_table
+from doorstep.bench.watching import free_port
+from doorstep.core.errors import DoorstepError
+from doorstep.core.events import CLASSES, Event
+from doorstep.delivery.testimony import Testimony
+from doorstep.service.config import DATA_DIR
+from doorstep.service.database import FILE_NAME
+from doorstep.service.entries import Entry
+from doorstep.service.learning import fingerprint
+from doorstep.service.store import Store
+
+_ENCODING = "-an -c:v libx264 -preset superfast -g 30 -sc_threshold 0 -bf 0"
+
+
+class Size(NamedTuple):
+    length: float = 0
+    """In seconds. With none, the job needs no video."""
+    pixels: int = 640 * 480
+    count: int = 1
+    start_s: float = 0
+
+
+class Trial(NamedTuple):
+    run: Callable[[Size], Cost]
+    """In a working folder of its own, where the videos lie in `videos`."""
+    usual: Size
+    growing: tuple[str, ...] = ("length", "pixels", "count")
+
+
+def bench_growth(recording: Recording, names: Sequence[str]) -> None:
+    """Start-up, which is what the least job costs, would hide growth, and is taken off."""
+    if unknown := set(names) - _TRIALS.keys():
+        raise DoorstepError(f"{min(unknown)} is not measured; choose from {', '.join(_TRIALS)}")
+    rows = []
+    with tempfile.TemporaryDirectory() as cuts:
+        for name in names or _TRIALS:
+            run, usual, growing = _TRIALS[name]
+            least = Size(min(usual.length, 0.3))
+            larger = (usual._replace(**{how: 10 * getattr(usual, how)}) for how in growing)
+            start, base, *costs = (_measure(run, each, recording, Path(cuts)) for each in (least, usual, *larger))
+            for how, cost in zip(growing, costs, strict=True):
+                # The least job is itself one of the count, where the count is all that there is to it.
+                extra = 0 if usual.length else (base.cpu_s - start.cpu_s) / (usual.count - 1)
+                times = (cost.cpu_s - start.cpu_s + extra) / (base.cpu_s - start.cpu_s + extra)
+                seconds = (f"{each.cpu_s:.1f}" for each in (start, base, cost))
+                rows.append((f"{name}: {how}", *seconds, f"{times:.1f}", f"{base.peak_mb:.0f}, {cost.peak_mb:.0f}"))
+    print_table("CPU seconds", ("", "least", "usual", "tenfold", "times", "peak MB"), rows)
+
+
+def _measure(run: Callable[[Size], Cost], size: Size, recording: Recording, cuts: Path) -> Cost:
+    video = recording.video.absolute()
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        Path("videos").mkdir()
+        for index in range(size.count if size.length else 0):
+            shutil.copyfile(_cut(video, size, cuts), f"videos/{index}.mp4")
+            with Path(f"videos/{index}.mp4").open("ab") as file:
+                file.write((8 + index).to_bytes(4) + b"free" + bytes(index))  # Equal files may be read only once.
+        return run(size)
+
+
+def _cut(video: Path, size: Size, folder: Path) -> Path:
+    if not (path := folder / f"{size.start_s}-{size.length}-{size.pixels}.mp4").exists():
+        height = 6 * round((size.pixels / 48) ** 0.5)
+        source = ("-ss", size.start_s, "-t", size.length, "-i", f"file:{video}")
+        subprocess.run(ffmpeg(*source, "-vf", f"scale=-2:{height}", *_ENCODING.split(), path), check=True)
+    return path
+
+
+def _command(line: str) -> Callable[[Size], Cost]:
+    def run(size: Size) -> Cost:
+        rows = "".join(f"videos/{index}.mp4,other\n" for index in range(size.count))
+        Path("labels.csv").write_text(f"video,label\n{rows}")
+        return measure_command([*DOORSTEP, *line.format(count=size.count).split()])
+
+    return run
+
+
+def _call(code: str) -> Callable[[Size], Cost]:
+    return lambda size: measure_command([sys.executable, "-c", f"import doorstep; {code}"])
+
+
+def _watch(size: Size) -> Cost:
+    def until_scanned() -> None:
+        deadline = time.monotonic() + 60 + size.count * size.length
+        while time.monotonic() < deadline:
+            time.sleep(0.5)
+            address = f"file:{DATA_DIR / FILE_NAME}?mode=ro"
+            with suppress(sqlite3.OperationalError), closing(sqlite3.connect(address, uri=True)) as database:
+                if database.execute("SELECT count(*) FROM scanned").fetchone() == (size.count,):
+                    return
+        raise DoorstepError("the folder was not read to its end")
+
+    return measure_command([*DOORSTEP, "watch", "videos", "--port", free_port()], until_scanned)
+
+
+def _learn(size: Size) -> Cost:
+    random, store = np.random.default_rng(0), Store(DATA_DIR, fingerprint(None))
+    with closing(store.database):
+        for index in range(size.count):
+            evidence = random.exponential(5, len(CLASSES))
+            event = Event(str(index), str(index), "door", "unsure", 0, 9, 5, 0.5, 0.5, None)
+            testimony = Testimony(evidence=tuple(evidence), action=tuple(np.log(evidence)), floor=random.random())
+            store.add(Entry(event, "door", index, index), None, testimony)
+            store.review(event.id, CLASSES[evidence.argmax()])
+    Path("doorstep.yaml").write_text(json.dumps({"cameras": {"door": {"folder": "videos"}}}))
+    return measure_command([*DOORSTEP, "learn"])
+
+
+_VISIT, _MOMENT = Size(15), Size(2, start_s=4)
+_TRIALS = {
+    "scan": Trial(_command("scan videos --out out"), _VISIT),
+    "doorstep.scan": Trial(_call("doorstep.scan('videos')"), _VISIT),
+    "watch": Trial(_watch, _VISIT),
+    "eval": Trial(_command("eval labels.csv"), _VISIT),
+    "spot": Trial(_command("spot videos/0.mp4 --model street --mot a.txt --out a.mp4"), _MOMENT, ("length", "pixels")),
+    "doorstep.spot": Trial(_call("list(doorstep.spot('videos/0.mp4', 'ball'))"), _MOMENT, ("length", "pixels")),
+    "learn": Trial(_learn, Size(count=200), ("count",)),
+    "synth": Trial(_command("synth scenes --count {count}"), Size(count=5), ("count",)),
+    "label": Trial(_command("label videos labels.csv"), _MOMENT),
+}
