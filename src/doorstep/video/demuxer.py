@@ -75,9 +75,10 @@ class _Demuxer:
         if not decodable:
             cause = "uses a video codec that can't be decoded" if streams else "has no video track"
             raise unreadable(self._source, cause)
-        stream = max(decodable, key=lambda each: each.width * each.height)
-        if stream.width * stream.height > MOST_SOURCE_PIXELS:
-            raise VideoError(f"has frames of {stream.width}x{stream.height}, and the limit is 8192x4608")
+        stream = max(decodable, key=lambda each: each.codec_context.width * each.codec_context.height)
+        width, height = stream.codec_context.width, stream.codec_context.height
+        if width * height > MOST_SOURCE_PIXELS:
+            raise VideoError(f"has frames of {width}x{height}, and the limit is 8192x4608")
         return stream
 
     def _declared_duration_s(self) -> float | None:

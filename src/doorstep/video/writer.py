@@ -30,10 +30,9 @@ class VideoWriter(AbstractContextManager["VideoWriter"]):
         if key_interval_s:
             options |= {"g": str(round(key_interval_s * rate)), "bf": "0", "sc_threshold": "0"}
         self._stream = self._container.add_stream("libx264", max(1, round(rate)), options)
-        # 4:2:0 needs even sizes.
-        self._stream.width, self._stream.height = (max(2, side - side % 2) for side in size_wh)
-        self._stream.codec_context.time_base = _TIME_BASE
-        self._stream.codec_context.thread_count = 1
+        encoder = self._stream.codec_context
+        encoder.width, encoder.height = (max(2, side - side % 2) for side in size_wh)  # 4:2:0 needs even sizes.
+        encoder.time_base, encoder.thread_count = _TIME_BASE, 1
         self._start_s: float | None = None
         self._stamp = -1
 
