@@ -18,7 +18,7 @@ FRAME_PIXELS = 960 * 540
 PLATE_S = 1.7
 """A plate is the median of frames over this long, which removes those who walk by."""
 _SHORTEST_PLATE_S = 0.5
-_SHARP_S = 4.0
+_MOST_SHARP = 4 * FRAMES_PER_S
 _SMALL_PIXELS = 416 * 234
 _MOST_FRAMES = 100
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
@@ -75,22 +75,29 @@ class History:
     """The last seconds at full size, and up to 100 small frames that reach back as far as needed."""
 
     def __init__(self) -> None:
-        self._sharp: deque[AnyFrame] = deque(maxlen=round(_SHARP_S * FRAMES_PER_S))
+        self._sharp: deque[AnyFrame] = deque(maxlen=_MOST_SHARP)
         self.small: list[Frame] = []
         self.size_wh = (0, 0)
 
     def add(self, frame: AnyFrame, keep_from_s: float) -> Image:
         """Remember a frame, and return its small copy."""
         self._sharp.append(frame)
-        keep_from_s = min(keep_from_s - PLATE_S, self._sharp[0].time_s)
-        self.small = [each for each in self.small if each.time_s >= keep_from_s]
+        # The newest are always spared: a visit may have begun in them.
+        older, newest = self.small[: 1 - _MOST_SHARP], self.small[1 - _MOST_SHARP :]
+        self.small = [each for each in older if each.time_s >= keep_from_s - PLATE_S] + newest
         if len(self.small) >= _MOST_FRAMES:
-            # Thin out evenly, sparing the newest: a visit may have begun in them.
-            times = np.array([each.time_s for each in self.small[: -len(self._sharp)]])
+            times = np.array([each.time_s for each in self.small[:-_MOST_SHARP]])  # Thin out evenly.
             del self.small[1 + int(np.argmin(times[2:] - times[:-2]))]
         self.size_wh = size_wh(image := frame.image)
         self.small.append(Frame(frame.time_s, shrink(image, _SMALL_PIXELS)))
         return self.small[-1].image
+
+    def release_sharp(self, start_s: float) -> None:
+        """Let go of the full-size frames that no plate needs, if none is wanted of the place before `start_s`."""
+        sharp = self._sharp
+        last_s = max((each.time_s for each in sharp if each.time_s <= start_s - 0.01), default=sharp[0].time_s)
+        while len(sharp) > 1 and sharp[1].time_s <= last_s - PLATE_S:
+            sharp.popleft()
 
     def plate_before(self, time_s: float) -> Image:
         """The place just before a time or, if no frames are that old, in the oldest ones."""

@@ -81,6 +81,7 @@ def _on_onnx_runtime(graph: bytes, device: Device) -> Callable[[Array], Array]:
     session = onnxruntime.InferenceSession(graph, options, providers=providers, enable_fallback=0)
     if providers[0][0] not in session.get_providers():
         raise DeviceError(f"the device '{device}' can't be started: check the GPU's driver and NVIDIA's libraries")
+    session._model_bytes = None  # It keeps the file's bytes for a fall-back, and that is off.
     (name,) = (each.name for each in session.get_inputs())
     return lambda pictures: session.run(None, {name: pictures})[0]
 

@@ -47,6 +47,11 @@ class CentroidTracker:
         self._diagonal = math.hypot(*size_wh)
         self._tracks: list[Track] = []
 
+    @property
+    def undecided_since_s(self) -> float:
+        """No visit that these tracks have yet to start begins before this."""
+        return min((each.last_s if each.triggered else each.steps[0][0] for each in self._tracks), default=math.inf)
+
     def update(self, time_s: float, blobs: list[Box]) -> list[Track]:
         """Give each blob to the nearest free track, or to a new one. Returns the tracks seen in this frame."""
         owners: dict[int, Track] = {}

@@ -52,6 +52,7 @@ class VisitCutter:
             visit: self._before[visit] if visit in self._before else self._history.plate_before(visit.start_s)
             for visit in visits.open
         }
+        self._history.release_sharp(self._tracker.undecided_since_s)
 
         ended = [self._footage(visit) for visit in visits.open if now_s - visit.start_s >= LONGEST_VISIT_S]
         for footage in ended:

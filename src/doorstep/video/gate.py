@@ -27,7 +27,7 @@ class Gate:
     def __init__(self, track: Track, lead_s: float) -> None:
         self._track, self._lead_s = track, lead_s
         self._decoder: Decoder | None = None
-        self._key_decoder = Decoder(track, rough=True)
+        self._key_decoder: Decoder | None = None
         self._held: deque[Packet] = deque()
         self._held_bytes = 0
         self._key_s, self._seen_key_s, self._now_s = math.nan, -math.inf, 0.0
@@ -77,6 +77,7 @@ class Gate:
             return True
         self.decoded += 1
         self._seen_key_s = packet.time_s
+        self._key_decoder = self._key_decoder or Decoder(self._track, rough=True)
         pictures = list(self._key_decoder.run([packet]))
         if not pictures or differs(pictures[0]):
             return False
@@ -88,6 +89,7 @@ class Gate:
         return True
 
     def _catch_up(self) -> Iterator[DecodedPicture]:
+        self._key_decoder = None  # A visit needs its memory.
         self._decoder = self._decoder or Decoder(self._track)
         while self._held:
             packet = self._held.popleft()

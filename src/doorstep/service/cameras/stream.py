@@ -35,8 +35,9 @@ class StreamCamera(Camera):
             for result in self.watcher.run(reader):
                 if isinstance(result, Sighting):
                     entry = Entry(result.event, self.name, result.unix_s, time.time())
+                    picture = event_picture(result)  # First, or two decoders would need memory at once.
                     self._clips.insure(result.event, result.so_far)
-                    self._doors.report(entry, event_picture(result), result.verdict.testimony)
+                    self._doors.report(entry, picture, result.verdict.testimony)
                 else:
                     self._clips.save_later(self.name, result)
                 del result  # It holds the visit's frames, and the next one may be hours away.
