@@ -1,5 +1,6 @@
 """Uvicorn, on a thread of its own."""
 
+import asyncio
 import logging
 import socket
 import threading
@@ -14,6 +15,19 @@ from doorstep.service.station import Station
 from doorstep.service.web.app import make_app
 
 MOST_CONNECTIONS = 256
+
+
+class _CalmServer(uvicorn.Server):
+    """Uvicorn's own loop wakes ten times a second, which is an eighth of what a quiet camera costs."""
+
+    def __init__(self, config: uvicorn.Config) -> None:
+        super().__init__(config)
+        self.stop = threading.Event()
+
+    async def main_loop(self) -> None:
+        while not self.stop.is_set():
+            await self.on_tick(0)  # for the Date header
+            await asyncio.to_thread(self.stop.wait, 1)
 
 
 class WebServer(AbstractContextManager["WebServer"]):
@@ -42,7 +56,7 @@ class WebServer(AbstractContextManager["WebServer"]):
             limit_concurrency=MOST_CONNECTIONS,
             timeout_graceful_shutdown=1,
         )
-        self._server = uvicorn.Server(config)
+        self._server = _CalmServer(config)
         self._thread = threading.Thread(target=self._server.run, args=([self._socket],), name="web", daemon=True)
 
     def __enter__(self) -> Self:
@@ -50,5 +64,5 @@ class WebServer(AbstractContextManager["WebServer"]):
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._server.should_exit = True
+        self._server.stop.set()
         self._thread.join(3)
