@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -42,17 +42,44 @@ def bench_watch(recording: Recording, cameras: int, speed: float, peer_s: float 
         rows.append(
             Row("doorstep watch, 1", _WINDOW_S, one, f"{alerts} alert; each further camera took {more_mb:.0f} MB")
         )
-    print_rows(DESCRIPTION, [*rows, decoding(video, min(recording.seconds, peer_s or recording.seconds))])
+    seconds = min(recording.seconds, peer_s or recording.seconds)
+    print_rows(DESCRIPTION, [*rows, decoding(video, seconds), _decoding_live(video, min(seconds, 60 * speed), speed)])
+
+
+def _decoding_live(video: Path, seconds: float, speed: float) -> Row:
+    """A stream costs more than a file: it comes in small pieces, with pauses in which the caches cool."""
+    with _cameras(video, [(0, seconds)], speed) as ((url,), _):
+        cost = measure_command(ffmpeg("-threads", 1, "-rtsp_transport", "tcp", "-i", url, "-f", "null", "-"))
+    return Row("ffmpeg over RTSP", seconds, cost, "the same, played as to Doorstep")
 
 
 def _watch(video: Path, windows: list[tuple[float, float]], speed: float) -> tuple[Cost, int]:
-    with tempfile.TemporaryDirectory() as name, _webhook() as (url, alerts):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        _webhook() as (hook, alerts),
+        _cameras(video, windows, speed) as (urls, until_played),
+    ):
+        config = {
+            "cameras": {f"c{index}": {"url": url} for index, url in enumerate(urls)},
+            "webhooks": [{"url": hook}],
+            "web": {"port": free_port()},
+            "data_dir": "data",
+        }
+        (path := Path(folder, "doorstep.yaml")).write_text(json.dumps(config))
+        return measure_command([*DOORSTEP, "watch", path], until_played), len(alerts)
+
+
+@contextmanager
+def _cameras(
+    video: Path, windows: list[tuple[float, float]], speed: float
+) -> Iterator[tuple[list[str], Callable[[], None]]]:
+    """Their addresses, and a call that returns when all have ended. Each plays once, from when it is first read."""
+    with tempfile.TemporaryDirectory() as name:
         folder, port = Path(name), free_port()
-        paths = {}
+        urls, paths = [f"rtsp://127.0.0.1:{port}/c{index}" for index in range(len(windows))], {}
         for index, (start_s, seconds) in enumerate(windows):
             source = ("-readrate", speed, "-ss", start_s, "-t", seconds, "-i", video, "-c", "copy")
-            play = ffmpeg(*source, "-f", "rtsp", "-rtsp_transport", "tcp", f"rtsp://127.0.0.1:{port}/c{index}")
-            # Each plays once, from when Doorstep connects.
+            play = ffmpeg(*source, "-f", "rtsp", "-rtsp_transport", "tcp", urls[index])
             script = f"mkdir begun{index} && {shlex.join(play)}; touch ended{index}"
             paths[f"c{index}"] = {"runOnDemand": shlex.join(["sh", "-c", script]), "runOnDemandStartTimeout": "60s"}
         server = dict.fromkeys(("rtmp", "hls", "webrtc", "srt"), False) | {
@@ -62,31 +89,33 @@ def _watch(video: Path, windows: list[tuple[float, float]], speed: float) -> tup
             "writeTimeout": "120s",  # Played fast, a visit holds the reader up for longer than in real time.
             "paths": paths,
         }
-        config = {
-            "cameras": {path: {"url": f"rtsp://127.0.0.1:{port}/{path}"} for path in paths},
-            "webhooks": [{"url": url}],
-            "web": {"port": free_port()},
-            "data_dir": "data",
-        }
         (folder / "mediamtx.yml").write_text(json.dumps(server))
-        (folder / "doorstep.yaml").write_text(json.dumps(config))
 
         def until_played() -> None:
-            deadline = time.monotonic() + 120 + 2 * windows[0][1] / speed
-            while len(list(folder.glob("ended*"))) < len(windows):
-                if time.monotonic() > deadline:
-                    raise DoorstepError("the cameras were not read to their ends")
-                time.sleep(0.5)
+            _wait(lambda: len(list(folder.glob("ended*"))) == len(windows), 120 + 2 * windows[0][1] / speed)
             time.sleep(2)
 
         with subprocess.Popen(
             ["mediamtx"], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
         ) as mediamtx:
             try:
-                cost = measure_command([*DOORSTEP, "watch", folder / "doorstep.yaml"], until_played)
+                _wait(lambda: _listens(port), 30)
+                yield urls, until_played
             finally:
                 mediamtx.kill()  # It never finishes a graceful stop while a reader waits for a stream.
-        return cost, len(alerts)
+
+
+def _wait(done: Callable[[], bool], most_s: float) -> None:
+    deadline = time.monotonic() + most_s
+    while not done():
+        if time.monotonic() > deadline:
+            raise DoorstepError("the cameras were not played to their ends")
+        time.sleep(0.5)
+
+
+def _listens(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 @contextmanager
