@@ -103,7 +103,9 @@ class _Run:
         self._watcher, self._track, self._name = watcher, reader.track, reader.name
         self._identity = os.path.realpath(reader.path) if reader.path else uuid.uuid4().hex
         self._model, self._judge = watcher.model, watcher.judge()
-        self._frame_wh = fit_wh(*reader.track.shape_wh, FRAME_PIXELS)
+        width, height = self._frame_wh = fit_wh(*reader.track.shape_wh, FRAME_PIXELS)
+        if width < reader.track.size_wh[0]:
+            self._frame_wh = width + width % 2, height + height % 2  # Even sizes are halved twice as fast.
         self.gate = Gate(reader.track, LEAD_S)
         self._sentry, self._lookout = Sentry(), Lookout(self._model.scene.still_there)
         self._recorder = Recorder(reader.track) if watcher.clips else None

@@ -72,6 +72,8 @@ class Clip:
         keys = [packet for packet in self.packets if packet.key]
         if not keys or keys[0] is not self.packets[0]:
             return None
+        if not any(h264.brings_new_parameters(bytes(key.load()), self.track.extradata) for key in keys):
+            return self.track.coded_wh
         pictures = (next(Decoder(self.track, rough=True).run([key]), None) for key in {keys[0], keys[-1]})
         sizes = {each.coded_wh if each else None for each in pictures}
         return sizes.pop() if len(sizes) == 1 else None

@@ -6,8 +6,18 @@ _SEQUENCE_PARAMETERS = 7
 
 def with_parameters(key_frame: bytes, extradata: bytes | None) -> bytes:
     """A key frame with start codes, led by the track's parameters unless it brings its own, which are newer."""
-    own = any(unit and unit[0] & 0x1F == _SEQUENCE_PARAMETERS for unit in key_frame.split(_START[1:])[1:])
-    return key_frame if own else _parameters(extradata) + key_frame
+    return key_frame if _sequence_parameters(key_frame) else _parameters(extradata) + key_frame
+
+
+def brings_new_parameters(key_frame: bytes, extradata: bytes | None) -> bool:
+    """If not, it is of the track's size."""
+    own = _sequence_parameters(with_start_codes(key_frame, extradata))
+    return not own <= _sequence_parameters(_parameters(extradata))
+
+
+def _sequence_parameters(data: bytes) -> set[bytes]:
+    units = data.split(_START[1:])[1:]
+    return {unit.rstrip(b"\0") for unit in units if unit and unit[0] & 0x1F == _SEQUENCE_PARAMETERS}
 
 
 def _parameters(extradata: bytes | None) -> bytes:
