@@ -45,6 +45,9 @@ def measure_command(command: Sequence[object], meanwhile: Callable[[], object] |
         ):
             try:
                 (meanwhile or process.wait)()
+            except DoorstepError:
+                if not process.poll():  # Otherwise its own failure, below, is the cause.
+                    raise
             finally:
                 process.terminate()
         if process.returncode:
