@@ -33,7 +33,7 @@ class Size(NamedTuple):
     length: float = 0
     """In seconds. With none, the job needs no video."""
     pixels: int = 640 * 480
-    count: int = 1
+    number: int = 1
     start_s: float = 0
 
 
@@ -41,7 +41,7 @@ class Trial(NamedTuple):
     run: Callable[[Size], Cost]
     """In a working folder of its own, where the videos lie in `videos`."""
     usual: Size
-    growing: tuple[str, ...] = ("length", "pixels", "count")
+    growing: tuple[str, ...] = ("length", "pixels", "number")
 
 
 def bench_growth(recording: Recording, names: Sequence[str]) -> None:
@@ -56,8 +56,8 @@ def bench_growth(recording: Recording, names: Sequence[str]) -> None:
             larger = (usual._replace(**{how: 10 * getattr(usual, how)}) for how in growing)
             start, base, *costs = (_measure(run, each, recording, Path(cuts)) for each in (least, usual, *larger))
             for how, cost in zip(growing, costs, strict=True):
-                # The least job is itself one of the count, where the count is all that there is to it.
-                extra = 0 if usual.length else (base.cpu_s - start.cpu_s) / (usual.count - 1)
+                # The least job is itself one of the number, where that is all that there is to it.
+                extra = 0 if usual.length else (base.cpu_s - start.cpu_s) / (usual.number - 1)
                 times = (cost.cpu_s - start.cpu_s + extra) / (base.cpu_s - start.cpu_s + extra)
                 seconds = (f"{each.cpu_s:.1f}" for each in (start, base, cost))
                 rows.append((f"{name}: {how}", *seconds, f"{times:.1f}", f"{base.peak_mb:.0f}, {cost.peak_mb:.0f}"))
@@ -68,7 +68,7 @@ def _measure(run: Callable[[Size], Cost], size: Size, recording: Recording, cuts
     video = recording.video.absolute()
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         Path("videos").mkdir()
-        for index in range(size.count if size.length else 0):
+        for index in range(size.number if size.length else 0):
             shutil.copyfile(_cut(video, size, cuts), f"videos/{index}.mp4")
             with Path(f"videos/{index}.mp4").open("ab") as file:
                 file.write((8 + index).to_bytes(4) + b"free" + bytes(index))  # Equal files may be read only once.
@@ -85,9 +85,9 @@ def _cut(video: Path, size: Size, folder: Path) -> Path:
 
 def _command(line: str) -> Callable[[Size], Cost]:
     def run(size: Size) -> Cost:
-        rows = "".join(f"videos/{index}.mp4,other\n" for index in range(size.count))
+        rows = "".join(f"videos/{index}.mp4,other\n" for index in range(size.number))
         Path("labels.csv").write_text(f"video,label\n{rows}")
-        return measure_command([*DOORSTEP, *line.format(count=size.count).split()])
+        return measure_command([*DOORSTEP, *line.format(number=size.number).split()])
 
     return run
 
@@ -98,12 +98,12 @@ def _call(code: str) -> Callable[[Size], Cost]:
 
 def _watch(size: Size) -> Cost:
     def until_scanned() -> None:
-        deadline = time.monotonic() + 60 + size.count * size.length
+        deadline = time.monotonic() + 60 + size.number * size.length
         while time.monotonic() < deadline:
             time.sleep(0.5)
             address = f"file:{DATA_DIR / FILE_NAME}?mode=ro"
             with suppress(sqlite3.OperationalError), closing(sqlite3.connect(address, uri=True)) as database:
-                if database.execute("SELECT count(*) FROM scanned").fetchone() == (size.count,):
+                if database.execute("SELECT count(*) FROM scanned").fetchone() == (size.number,):
                     return
         raise DoorstepError("the folder was not read to its end")
 
@@ -113,7 +113,7 @@ def _watch(size: Size) -> Cost:
 def _learn(size: Size) -> Cost:
     random, store = np.random.default_rng(0), Store(DATA_DIR, fingerprint(None))
     with closing(store.database):
-        for index in range(size.count):
+        for index in range(size.number):
             evidence = random.exponential(5, len(CLASSES))
             event = Event(str(index), str(index), "door", "unsure", 0, 9, 5, 0.5, 0.5, None)
             testimony = Testimony(evidence=tuple(evidence), action=tuple(np.log(evidence)), floor=random.random())
@@ -131,7 +131,7 @@ _TRIALS = {
     "eval": Trial(_command("eval labels.csv"), _VISIT),
     "spot": Trial(_command("spot videos/0.mp4 --model street --mot a.txt --out a.mp4"), _MOMENT, ("length", "pixels")),
     "doorstep.spot": Trial(_call("list(doorstep.spot('videos/0.mp4', 'ball'))"), _MOMENT, ("length", "pixels")),
-    "learn": Trial(_learn, Size(count=200), ("count",)),
-    "synth": Trial(_command("synth scenes --count {count}"), Size(count=5), ("count",)),
+    "learn": Trial(_learn, Size(number=200), ("number",)),
+    "synth": Trial(_command("synth scenes --count {number}"), Size(number=5), ("number",)),
     "label": Trial(_command("label videos labels.csv"), _MOMENT),
 }
