@@ -35,3 +35,9 @@ def test_a_thing_that_is_moved_is_no_event_but_a_swap_is_two():
 
 def test_an_unlikely_change_is_dropped():
     assert kept([found(AFTER, LEFT, 3, looks=-2)]) == []
+
+
+def test_with_nobody_near_only_a_plain_parcel_counts():
+    moth, tossed = (found(AFTER, LEFT, 3, looks)._replace(attended=False) for looks in (1, 5))
+    assert kept([moth]) == []
+    assert kept([moth._replace(attended=True)]) == kept([tossed]) == [(AFTER, LEFT)]

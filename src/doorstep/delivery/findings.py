@@ -18,6 +18,9 @@ _LEAST_LOGIT = -2.0
 _LEAST_SIDE = 0.016
 # Down to these log odds, the action network may still confirm a change.
 _DOUBTFUL = -1.5
+# In log odds. Leaves, drops and insects come to rest far more often than parcels that are thrown from out of reach.
+# Validation scenes hold none of them, so the cues' fit can't weigh this.
+_UNATTENDED = -3.0
 # Parcels that one visit leaves within this time are one delivery.
 _ONE_EVENT_S = 10.0
 # Two views of one object: their sizes differ by less than this factor, and their mean colours by this share.
@@ -29,6 +32,8 @@ class Finding(NamedTuple):
     box: Box
     time_s: float
     cues: Cues
+    attended: bool = True
+    """A person was within reach when it came or went."""
     log_odds: float = 0.0
 
     @property
@@ -38,7 +43,13 @@ class Finding(NamedTuple):
 
 def find(witness: SceneWitness, footage: Footage) -> list[Finding]:
     return [
-        Finding(change.view, change.box, handover.time_s, read_cues(witness, footage, change, handover))
+        Finding(
+            change.view,
+            change.box,
+            handover.time_s,
+            read_cues(witness, footage, change, handover),
+            witness.is_person(footage, handover.movers),
+        )
         for change in witness.changes(footage)
         if change.logit > _LEAST_LOGIT
         and change.box.side >= _LEAST_SIDE * math.hypot(*footage.size_wh)
@@ -48,7 +59,10 @@ def find(witness: SceneWitness, footage: Footage) -> list[Finding]:
 
 def weigh(findings: list[Finding], footage: Footage, weights: dict[str, float]) -> list[Finding]:
     """The findings that could be true, the surest first. A thing that was only moved is none."""
-    scored = (each._replace(log_odds=log_odds(each.cues, weights)) for each in findings)
+    scored = (
+        each._replace(log_odds=log_odds(each.cues, weights) + (0 if each.attended else _UNATTENDED))
+        for each in findings
+    )
     likely = sorted((each for each in scored if each.log_odds > _DOUBTFUL), key=lambda each: -each.log_odds)
     merged: list[Finding] = []
     for finding in likely:

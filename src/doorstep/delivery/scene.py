@@ -1,6 +1,7 @@
 """Scene evidence: the objects that appeared or vanished during a visit, and whether a person is there."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import cv2
@@ -16,8 +17,8 @@ from doorstep.delivery.pairs import LOAD, MAP_SIDE, OBJECT, PAIR_SIDE, PEAK_CELL
 from doorstep.models.runtime import Network
 
 BEFORE, AFTER = 0, 1
-_WORTH_A_LOOK, _CLEARLY = -2.0, 2.0  # logits
-_LOOKS_AT_MOVER = 4
+_WORTH_A_LOOK, _LIKELY, _CLEARLY = -2.0, 1.0, 2.0  # logits
+_LOOKS_AT_MOVER, _LOOKS_AT_CARRIER = 4, 6
 _LEAST_HEIGHT = 0.25  # of the visit's tallest mover: someone who crouches, behind someone who passed closer
 _CONTEXTS = (2.3, 1.2)  # A spot may be just the object, or the object with its shadow and reflection.
 _CLOSE_LOOKS = ((2.3, 1), (1.8, -1), (2.3, -1), (3.0, 1))  # context, and whether mirrored
@@ -70,18 +71,28 @@ class SceneWitness:
 
     def person_logit(self, footage: Footage, steps: list[tuple[float, Box]]) -> float:
         """Whether any of a few good looks at a mover shows a person. It stops at the first clear one."""
-        best, scale = -np.inf, footage.frame_scale
-        for part in np.array_split(np.arange(len(steps)), min(_LOOKS_AT_MOVER, len(steps))):
-            time_s, box = sorted((steps[i] for i in part), key=lambda step: step[1].area)[len(part) * 2 // 3]
-            square, plate = _around(box, 1.4, footage).scaled(scale), _without_mover(footage, time_s)
-            best = max(best, self._person(footage.frame_at(time_s).image, plate, box.scaled(scale), square))
-            if best > _CLEARLY:
+        best = -np.inf
+        for logit in self._looks(footage, steps, _LOOKS_AT_MOVER):
+            if (best := max(best, logit)) > _CLEARLY:
                 break
         return best
+
+    def is_person(self, footage: Footage, steps: list[tuple[float, Box]]) -> bool:
+        """Whether two looks at a mover show a person. An insect at the lens can pass for one once."""
+        likely = (logit for logit in self._looks(footage, steps, _LOOKS_AT_CARRIER) if logit > _LIKELY)
+        return len(list(islice(likely, 2))) == 2
 
     def glimpses(self, footage: Footage) -> list[Glimpse]:
         """Along the visitor's path, in order."""
         return [self._glimpse(footage, *shot) for shot in dict.fromkeys(choose_shots(footage, "follow"))]
+
+    def _looks(self, footage: Footage, steps: list[tuple[float, Box]], most: int) -> Iterator[float]:
+        """For each part of a mover's path, the logit that one of its larger boxes shows a person."""
+        scale = footage.frame_scale
+        for part in np.array_split(np.arange(len(steps)), min(most, len(steps))):
+            time_s, box = sorted((steps[i] for i in part), key=lambda step: step[1].area)[len(part) * 2 // 3]
+            square, plate = _around(box, 1.4, footage).scaled(scale), _without_mover(footage, time_s)
+            yield self._person(footage.frame_at(time_s).image, plate, box.scaled(scale), square)
 
     def _glimpse(self, footage: Footage, time_s: float, square: Box) -> Glimpse:
         image, plate = footage.frame_at(time_s).image, _without_mover(footage, time_s)
