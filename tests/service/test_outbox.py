@@ -1,4 +1,5 @@
 import threading
+import time
 
 from servers import wait_for
 from watching import Hook, entry
@@ -53,3 +54,10 @@ def test_plain_visits_and_alerts_that_are_switched_off_are_only_stored(start_sta
     wait_for(lambda: hook.calls, "the pickup")
     assert sent(hook) == ["e3-1"]
     assert all(station.store.get(f"e{number}-1") for number in range(4))
+
+
+def test_a_snowstorm_of_plain_visits_is_thinned_out_and_hides_no_alert(start_station):
+    station, now_s = start_station(), time.time()
+    for second in range(120):
+        station.doors.report(entry(second, "delivery" if second == 30 else "other", unix_s=now_s + second), None)
+    assert (station.store.count("other"), station.store.count("delivery")) == (20, 1)

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections import Counter
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -12,6 +12,9 @@ from doorstep.service import parcels
 from doorstep.service.entries import Entry
 from doorstep.service.outbox import Outbox
 from doorstep.service.store import Store
+
+MOST_PLAIN_PER_MINUTE = 10
+"""Of one camera. Snow makes hundreds of plain visits a minute, whose pictures and clips would wear out an SD card."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Doors:
     def __init__(self, store: Store, outbox: Outbox) -> None:
         self._store, self._outbox = store, outbox
         self._lock = threading.Lock()
+        self._plain_s: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=MOST_PLAIN_PER_MINUTE))
         self.on_change: list[Callable[[str], object]] = []
         """Called with a camera's name, on the thread that changed it."""
         self.on_event: list[Callable[[Entry], object]] = []
@@ -42,6 +46,8 @@ class Doors:
         self, entry: Entry, picture: bytes | None, testimony: Testimony | None = None, *, quietly: bool = False
     ) -> None:
         label = entry.event.label
+        if label == "other" and not self._has_room_for_plain(entry):
+            return
         alert = not quietly and label != "other" and self._alerts_on(entry.camera, label)
         with self._lock:  # Alerts leave in the order in which they were stored.
             if not self._store.add(entry, picture, testimony, self._outbox.senders if alert else ()):
@@ -69,6 +75,13 @@ class Doors:
     def changed(self, camera: str) -> None:
         for listener in self.on_change:
             listener(camera)
+
+    def _has_room_for_plain(self, entry: Entry) -> bool:
+        latest = self._plain_s[entry.camera]
+        if len(latest) == MOST_PLAIN_PER_MINUTE and abs(entry.unix_s - latest[0]) < 60:
+            return False
+        latest.append(entry.unix_s)
+        return True
 
     def _alerts_on(self, camera: str, label: Label) -> bool:
         kind = "delivery" if label == "unsure" else label
