@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from doorstep.core.events import BACKWARDS, DELIVERY, PICKUP
-from doorstep.delivery.verdicts import Verdict, weigh_action, weigh_change, weigh_floor
+from doorstep.delivery.verdicts import Verdict, weigh_action, weigh_change, weigh_floor, weigh_hands
 
 actions = st.lists(st.floats(-10, 10), min_size=3, max_size=3).map(np.exp)
 
@@ -28,3 +28,11 @@ def test_action_alone_decides_where_the_floor_is_out_of_view():
 def test_fusion_treats_a_pickup_as_a_delivery_backwards(action, log_odds):
     forwards = weigh_action(action) + weigh_change(DELIVERY, log_odds)
     assert weigh_action(action[BACKWARDS]) + weigh_change(PICKUP, log_odds) == pytest.approx(forwards[BACKWARDS])
+
+
+@pytest.mark.parametrize(
+    ("loads", "label"),
+    [((4, -3), "delivery"), ((-3, 4), "pickup"), ((-4, -4), "other"), ((1, -1), "unsure"), ((4, 4), "unsure")],
+)
+def test_over_a_hidden_floor_only_plain_hands_decide(loads, label):
+    assert Verdict(weigh_action(np.exp([1.5, -1, -1])) + weigh_hands(loads), 0).label(0.3) == label

@@ -37,11 +37,8 @@ def test_events_are_found(scores):
     assert scores["events"]["all"]["f1"] >= 0.85
 
 
-@pytest.mark.parametrize(
-    "most", [0.25, pytest.param(0.1, marks=pytest.mark.xfail(reason="the action network is undertrained", strict=True))]
-)
-def test_few_visits_are_unsure(scores, most):
-    assert scores["visits"]["unsure_share"] <= most
+def test_few_visits_are_unsure(scores):
+    assert scores["visits"]["unsure_share"] <= 0.1
 
 
 @pytest.mark.parametrize("name", DOOR_CLIPS)

@@ -23,8 +23,7 @@ def action_evidence(network: Network, footage: Footage, framing: Framing) -> Arr
 def carried(glimpses: list[Glimpse]) -> tuple[float, float]:
     """The logits that the visitor came with a thing in their hands, and that they left with one.
 
-    A body hides what it carries away, so this decides too few visits rightly to raise alerts by itself. At one
-    door, whose ways in and out are always the same, it can be learnt from.
+    A body often hides what it carries away, so an empty look says less than a loaded one.
     """
     loads = np.array([each.load for each in glimpses])
     part = math.ceil(0.6 * len(loads))

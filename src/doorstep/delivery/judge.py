@@ -12,7 +12,7 @@ from doorstep.delivery.footage import Footage
 from doorstep.delivery.habits import Habits
 from doorstep.delivery.model import Model
 from doorstep.delivery.testimony import SeenChange, Testimony
-from doorstep.delivery.verdicts import Verdict, weigh_action, weigh_change, weigh_floor, weigh_mover
+from doorstep.delivery.verdicts import Verdict, weigh_action, weigh_change, weigh_floor, weigh_hands, weigh_mover
 
 # Overlapping visits see one change at times this close to each other.
 _SAME_EVENT_S = 4.0
@@ -57,7 +57,7 @@ class Judge:
         doubtful, unchanged = next(iter(fresh), None), weigh_floor(floor)
         if doubtful:  # The floor did change, so it says no more against a parcel than that change does.
             unchanged = np.minimum(unchanged, weigh_change(doubtful.event, doubtful.log_odds))
-        return [verdict(action + unchanged + mover, doubtful)]
+        return [verdict(action + unchanged + mover + (1 - floor) * weigh_hands(loads), doubtful)]
 
     def _already_reported(self, finding: Finding) -> bool:
         return any(

@@ -24,6 +24,9 @@ _MOST_SCENE = 200.0
 _EVIDENCE_PER_ODDS = 20.0
 # Half of the training visits hold an event, and far fewer real ones do (the paper's users: one in 21).
 _EVENT_PRIOR = 0.25
+# The log odds of a delivery against no event: a bias, and weights for a load on the way in and on the way out. A
+# pickup swaps the two. Fitted by logistic regression on 241 validation visits whose floor is hidden.
+_HANDS_BIAS, _HANDS_WEIGHTS = -0.64, (0.85, -0.61)
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,15 @@ def weigh_change(event: int, log_odds: float) -> Array:
 
 def weigh_floor(in_view: float) -> Array:
     return evidence_for(OTHER, _UNCHANGED_FLOOR * in_view)
+
+
+def weigh_hands(loads: tuple[float, float]) -> Array:
+    """From the logits that a visitor came with a load, and left with one. Even odds are no evidence."""
+    events = _EVENT_PRIOR * np.exp(_HANDS_BIAS + np.array([loads, loads[::-1]]) @ _HANDS_WEIGHTS)
+    shares = np.array([1, *events])
+    odds = shares / (shares.sum() - shares)
+    # This much gives a class those odds against the others, which have none.
+    return capped((len(CLASSES) - 1) * (odds - 1).clip(min=0), _MOST_ACTION)
 
 
 def weigh_mover(person_logit: float) -> Array:
