@@ -91,6 +91,16 @@ def match_exposure(image: Image, reference: Image, part: tuple[slice, ...] = ())
     return cv2.transform(image[part], np.diag(ratios[:, count // 2].clip(0.25, 4)))
 
 
+def match_light(image: Image, reference: Image) -> Image:
+    """As `match_exposure`, but place by place, for clouds and tone curves. It also hides what is a fifth as wide."""
+    coarse_wh = fit_wh(*size_wh(image), 56 * 32)
+    own, other = (np.log(resize(each, coarse_wh) + np.float32(4)) for each in (image, reference))
+    # OpenCV has large medians only for bytes.
+    steps = cv2.medianBlur((128 + 80 * (other - own)).round().clip(0, 255).astype(np.uint8), 9)
+    gains = cv2.resize(np.exp((steps - np.float32(128)) / 80), size_wh(image))
+    return np.asarray(cv2.convertScaleAbs(((image + np.float32(4)) * gains - 4).clip(min=0)))
+
+
 def difference(a: Image, b: Image) -> Array:
     """The largest difference over the colour channels, for each pixel."""
     blue, green, red = cv2.split(cv2.absdiff(a, b))

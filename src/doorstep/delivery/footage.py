@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from doorstep.core.arrays import Array, Image
-from doorstep.core.pictures import AnyFrame, Frame, difference, match_exposure, median, shrink, size_wh
+from doorstep.core.pictures import AnyFrame, Frame, difference, match_exposure, match_light, median, shrink, size_wh
 from doorstep.motion.visits import Visit
 
 FRAMES_PER_S = 5
@@ -23,6 +23,8 @@ _SMALL_PIXELS = 416 * 234
 _MOST_FRAMES = 100
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 _MID_GREY, _LEAST_CHANGE = 110, 7
+# If most pixels differ by more than this, one exposure for the whole picture doesn't explain the light.
+_EVEN_LIGHT = 2
 
 
 @dataclass(frozen=True)
@@ -49,19 +51,14 @@ class Footage:
 
     @cached_property
     def change(self) -> Array:
-        """How far each pixel of the small plates differs, beyond what exposure and a pixel of drift explain."""
+        """How far each pixel of the small plates differs, beyond what the light and a pixel of drift explain."""
         darker, brighter = sorted(self.small_plates, key=np.mean)
-        pair = brighter, match_exposure(darker, brighter)
-        outside = [
-            difference(a, cv2.min(cv2.max(a, cv2.erode(b, _NEIGHBOURS)), cv2.dilate(b, _NEIGHBOURS)))
-            for a, b in (pair, pair[::-1])
-        ]
-        gain = float(np.clip(_MID_GREY / (brighter.mean() + 1), 1, 2.5))
-        return cv2.convertScaleAbs(cv2.blur(cv2.max(*outside), (3, 3)), alpha=gain)
+        change = _change(brighter, match_exposure(darker, brighter))
+        return change if _usual(change) <= _EVEN_LIGHT else _change(brighter, match_light(darker, brighter))
 
     @cached_property
     def noise_level(self) -> float:
-        return _LEAST_CHANGE + 3 * float(np.median(self.change[::4, ::4]))
+        return _LEAST_CHANGE + 3 * _usual(self.change)
 
     @cached_property
     def changed(self) -> Array:
@@ -69,6 +66,19 @@ class Footage:
 
     def frame_at(self, time_s: float) -> Frame:
         return min(self.frames, key=lambda frame: abs(frame.time_s - time_s))
+
+
+def _change(plate: Image, other: Image) -> Array:
+    outside = [
+        difference(a, cv2.min(cv2.max(a, cv2.erode(b, _NEIGHBOURS)), cv2.dilate(b, _NEIGHBOURS)))
+        for a, b in ((plate, other), (other, plate))
+    ]
+    gain = float(np.clip(_MID_GREY / (plate.mean() + 1), 1, 2.5))
+    return cv2.convertScaleAbs(cv2.blur(cv2.max(*outside), (3, 3)), alpha=gain)
+
+
+def _usual(change: Array) -> float:
+    return float(np.median(change[::4, ::4]))
 
 
 class History:
