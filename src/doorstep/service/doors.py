@@ -28,6 +28,8 @@ class Doors:
     def __init__(self, store: Store, outbox: Outbox) -> None:
         self._store, self._outbox = store, outbox
         self._lock = threading.Lock()
+        self._known: dict[str, Door] = {}
+        self._known_lock = threading.Lock()
         self._plain_s: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=MOST_PLAIN_PER_MINUTE))
         self.on_change: list[Callable[[str], object]] = []
         """Called with a camera's name, on the thread that changed it."""
@@ -36,11 +38,15 @@ class Doors:
         """Events since the start, by camera and label."""
 
     def __getitem__(self, camera: str) -> Door:
-        return Door(
-            waiting=parcels.waiting(self._store, camera),
-            last_delivery=next(iter(self._store.timeline(["delivery"], 1, camera)), None),
-            alerts={label: self._alerts_on(camera, label) for label in ALERTS},
-        )
+        """Every page shows every door, so each is worked out once, until it changes."""
+        with self._known_lock:
+            if camera not in self._known:
+                self._known[camera] = Door(
+                    waiting=parcels.waiting(self._store, camera),
+                    last_delivery=next(iter(self._store.timeline(["delivery"], 1, camera)), None),
+                    alerts={label: self._alerts_on(camera, label) for label in ALERTS},
+                )
+            return self._known[camera]
 
     def report(
         self, entry: Entry, picture: bytes | None, testimony: Testimony | None = None, *, quietly: bool = False
@@ -73,6 +79,8 @@ class Doors:
         self.changed(camera)
 
     def changed(self, camera: str) -> None:
+        with self._known_lock:
+            self._known.pop(camera, None)
         for listener in self.on_change:
             listener(camera)
 
