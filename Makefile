@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Rendering needs OpenGL without a screen; the tests also make odd videos with ffmpeg, open pages in Chromium,
 # send alerts to mosquitto, and see with strace what Doorstep connects to.
-SYSTEM := libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri ffmpeg chromium mosquitto openssl strace
+SYSTEM := libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri ffmpeg chromium mosquitto openssl strace curl
 # Pinned, because the newest PyTorch may be a CUDA build of several GB.
 TORCH := torch==2.13.0
 

@@ -1,4 +1,6 @@
+import json
 import re
+import subprocess
 import threading
 import time
 from dataclasses import fields
@@ -8,7 +10,7 @@ import httpx
 import pytest
 from helpers import ROOT
 from prometheus_client.parser import text_string_to_metric_families
-from servers import wait_for
+from servers import program, wait_for
 from watching import entry
 
 from doorstep.core.events import Event
@@ -96,3 +98,12 @@ def test_the_manual_lists_exactly_the_calls_that_there_are(api):
     paths = api.get("/api/openapi.json").json()["paths"]
     calls = {(method.upper(), re.sub(r"\{\w+\}", "ID", path)) for path in paths for method in paths[path]}
     assert set(re.findall(r"^\| `([A-Z]+) (/\S+)`", (ROOT / "docs/http.md").read_text(), re.MULTILINE)) == calls
+
+
+def test_the_manuals_example_gives_the_last_delivery(station):
+    for number, label in enumerate(("delivery", "delivery", "pickup")):
+        station.doors.report(entry(number, label), None)
+    example = re.search(r"```sh\ncurl (.*)", (ROOT / "docs/http.md").read_text())[1]
+    command = f"{program('curl')} {example.replace('http://localhost:8750', station.url)}"
+    answer = subprocess.check_output(command, shell=True, env={"TOKEN": station.access.token})
+    assert [each["id"] for each in json.loads(answer)] == ["e1-1"]
