@@ -3,7 +3,7 @@
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, cycle
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +23,11 @@ _ENCODING = "-c:v libx264 -preset superfast -maxrate 250k -bufsize 500k -threads
 _SAME_S = 1.0
 
 
+class Trial(NamedTuple):
+    video: Path
+    key_intervals_s: tuple[int, ...]
+
+
 class Comparison(NamedTuple):
     video: Path
     key_s: int
@@ -39,9 +44,12 @@ class Comparison(NamedTuple):
         )
 
 
-def bench_gate(rows: list[LabelledVideo]) -> None:
+def bench_gate(rows: list[LabelledVideo], by_turns: bool) -> None:
+    """`by_turns` gives each clip only one of the key frame intervals."""
+    turns = cycle([(each,) for each in _KEY_INTERVALS_S] if by_turns else [_KEY_INTERVALS_S])
+    trials = [Trial(row.video, next(turns)) for row in rows]
     results = []
-    for each in chain.from_iterable(map_on_cores(compare, [row.video for row in rows], "Comparing")):
+    for each in chain.from_iterable(map_on_cores(compare, trials, "Comparing")):
         results.append(each)
         if not each.same((*ALERTS, "unsure")):
             print(
@@ -68,16 +76,16 @@ def print_comparisons(results: list[Comparison]) -> None:
     print_table("The idle gate, on and off", headings, table)
 
 
-def compare(video: Path) -> list[Comparison]:
+def compare(trial: Trial) -> list[Comparison]:
     """With the gate off, only one of the repeats that make up each idle minute is scanned."""
     comparisons = []
     with tempfile.TemporaryDirectory() as folder:
-        for key_s, padded in _pad(video, Path(folder)):
+        for key_s, padded in _pad(*trial, Path(folder)):
             gated, plain = (Watcher(load_once(None), clips=False, gate=gate) for gate in (True, False))
             whole = Piece(padded, length_s=split(padded)[0].length_s)
             middle = Piece(padded, _IDLE_S * _IDLE_REPEATS - 4, whole.length_s - _IDLE_S * (_IDLE_REPEATS - 1))
             events = _events(whole, gated), _events(middle, plain)
-            comparisons.append(Comparison(video, key_s, *events, gated.status.decoded / gated.status.packets))
+            comparisons.append(Comparison(trial.video, key_s, *events, gated.status.decoded / gated.status.packets))
     return comparisons
 
 
@@ -85,7 +93,7 @@ def _events(piece: Piece, watcher: Watcher) -> list[Event]:
     return [each.event for each in scan_piece(piece, watcher, lambda time_s: True) if isinstance(each, Sighting)]
 
 
-def _pad(video: Path, folder: Path) -> Iterator[tuple[int, Path]]:
+def _pad(video: Path, intervals_s: tuple[int, ...], folder: Path) -> Iterator[tuple[int, Path]]:
     """For each key frame interval, the clip between idle minutes: its first and its last frame, with fresh noise."""
     rate = FRAMES_PER_S  # More would be decoded and never looked at.
     noise = "crop=trunc(iw/2)*2:trunc(ih/2)*2,noise=c0s=6:c1s=3:c2s=3:allf=t"
@@ -94,14 +102,15 @@ def _pad(video: Path, folder: Path) -> Iterator[tuple[int, Path]]:
     graph = [f"fps={rate},split={len(parts)}" + "".join(f"[{name}]" for name in parts)]
     outputs: list[object] = []
     for name, choice in parts.items():
-        graph.append(f"[{name}]{choice},{noise},split=3" + "".join(f"[{name}{key_s}]" for key_s in _KEY_INTERVALS_S))
-        for key_s in _KEY_INTERVALS_S:
+        copies = "".join(f"[{name}{key_s}]" for key_s in intervals_s)
+        graph.append(f"[{name}]{choice},{noise},split={len(intervals_s)}{copies}")
+        for key_s in intervals_s:
             outputs += ["-map", f"[{name}{key_s}]", "-r", rate, "-g", key_s * rate, *_ENCODING.split()]
             outputs.append(folder / f"{name}{key_s}.mp4")
     subprocess.run(
         ffmpeg("-threads", 1, "-i", f"file:{video}", "-filter_complex", ";".join(graph), *outputs), check=True
     )
-    for key_s in _KEY_INTERVALS_S:
+    for key_s in intervals_s:
         names = ["before"] * _IDLE_REPEATS + ["clip"] + ["after"] * _IDLE_REPEATS
         (playlist := folder / "parts.txt").write_text("".join(f"file {name}{key_s}.mp4\n" for name in names))
         subprocess.run(ffmpeg("-f", "concat", "-i", playlist, "-c", "copy", padded := folder / "all.mp4"), check=True)

@@ -1,6 +1,7 @@
 """`watch` over RTSP, with its store, clips, page and a webhook. mediamtx stands in for the cameras."""
 
 import json
+import re
 import shlex
 import shutil
 import socket
@@ -13,7 +14,7 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from doorstep.bench.footage import DESCRIPTION, Recording, ffmpeg
+from doorstep.bench.footage import DESCRIPTION, RATE, Recording, ffmpeg
 from doorstep.bench.measuring import DOORSTEP, Cost, measure_command
 from doorstep.bench.peers import Row, decoding, print_rows
 from doorstep.core.errors import DoorstepError
@@ -49,8 +50,10 @@ def bench_watch(recording: Recording, cameras: int, speed: float, peer_s: float 
 def _decoding_live(video: Path, seconds: float, speed: float) -> Row:
     """A stream costs more than a file: it comes in small pieces, with pauses in which the caches cool."""
     with _cameras(video, [(0, seconds)], speed) as ((url,), _):
-        cost = measure_command(ffmpeg("-threads", 1, "-rtsp_transport", "tcp", "-i", url, "-f", "null", "-"))
-    return Row("ffmpeg over RTSP", seconds, cost, "the same, played as to Doorstep")
+        source = ("-threads", 1, "-rtsp_transport", "tcp", "-i", url)
+        cost = measure_command(ffmpeg("-progress", "pipe:1", *source, "-f", "null", "-"))
+    frames = int(re.findall(r"^frame=(\d+)", cost.output, re.MULTILINE)[-1])  # A reader that lags loses the end.
+    return Row("ffmpeg over RTSP", frames / RATE, cost, "the same, played as to Doorstep")
 
 
 def _watch(video: Path, windows: list[tuple[float, float]], speed: float) -> tuple[Cost, int]:
