@@ -15,7 +15,7 @@ scenes = { train = 4, validation = 4 }
 action = { steps = 2, batch = 2, learning_rate = 1e-3, from_scene = true, frozen_layers = 3 }
 scene = [
     { steps = 2, batch = 4, learning_rate = 1e-3 },
-    { steps = 1, batch = 2, learning_rate = 1e-4, frozen_layers = 3, bfloat16 = true },
+    { steps = 1, batch = 2, learning_rate = 1e-4, frozen_layers = 3 },
 ]
 """
 

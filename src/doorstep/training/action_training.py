@@ -46,7 +46,7 @@ def train_action(
             progress = step / settings.steps
             clips, masks, labels = batches.draw(settings.batch)
             people = masks[:, :1] * excitation.strength(progress) if settings.excitation else None
-            with mixed_precision(device, settings.bfloat16):
+            with mixed_precision(device):
                 logits, layers = forward(clips, people)
             if settings.loss == "evidential":
                 loss = evidential_loss(logits, labels, progress, settings.evidence, settings.focus)

@@ -99,5 +99,7 @@ def on_device(model: nn.Module, device: torch.device) -> None:
         parameter.data = parameter.data.to(memory_format=layouts.get(parameter.ndim, torch.preserve_format))
 
 
-def mixed_precision(device: torch.device, on_cpu: bool = False) -> torch.autocast:
-    return torch.autocast(device.type, torch.bfloat16, enabled=on_cpu or device.type == "cuda")
+def mixed_precision(device: torch.device) -> torch.autocast:
+    """bfloat16 doubles the speed of a CPU that has it, and is many times slower on any other."""
+    pays = device.type == "cuda" or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return torch.autocast(device.type, torch.bfloat16, enabled=pays)

@@ -35,8 +35,6 @@ class Schedule(Section):
     """Start from ImageNet weights, which are downloaded from huggingface.co."""
     frozen_layers: int = Field(0, ge=0, le=7)
     """How many of the first layers keep their weights. They take most of a CPU's time."""
-    bfloat16: bool = False
-    """Mixed precision on a CPU too. It doubles the speed of one with AVX-512 BF16, and slows any other."""
 
 
 class Action(Schedule):

@@ -26,9 +26,6 @@ class SceneNetwork(nn.Module):
 
     def forward(self, views: Tensor) -> Tensor:
         """From (2 x pairs) x 4 x 128 x 128 grey levels, first views first, to 16 x 16 logits for each map."""
-        return self.logits_and_layers(views)[0]
-
-    def logits_and_layers(self, views: Tensor) -> tuple[Tensor, list[Tensor]]:
         x, layers = normalise(views), []
         for layer in self.trunk:
             layers.append(x := layer(x))
@@ -37,4 +34,4 @@ class SceneNetwork(nn.Module):
             own = layers[index]
             x = compare(torch.cat((own, torch.cat(own.chunk(2)[::-1]), *coarser), dim=1))
             coarser = [interpolate(x, scale_factor=2.0)]
-        return self.head(x), layers
+        return torch.as_tensor(self.head(x))

@@ -32,7 +32,7 @@ def train_scene(recipe: Recipe, samples: list[Path], real: RealPictures, weights
         batches = PairBatches(samples, real, stage.batch, seed)
         network.trunk.requires_grad_()[: stage.frozen_layers].requires_grad_(False).eval()
         for views, targets, known in load(batches, steps, device):
-            with mixed_precision(device, stage.bfloat16):
+            with mixed_precision(device):
                 logits = network(views.permute(0, 3, 1, 2).float())
             yield scene_loss(logits.float(), targets, known)
 

@@ -14,6 +14,7 @@ from torch.nn.functional import interpolate
 
 from doorstep.core.arrays import Array, Image
 from doorstep.core.boxes import Box
+from doorstep.training.loop import mixed_precision
 
 _MEAN_RGB, _STD_RGB = (123.675, 116.28, 103.53), (58.395, 57.12, 57.375)
 
@@ -29,11 +30,6 @@ _DETR_RENAMES = (
     (r"out_proj", "o_proj"),
     (r"\.fc(\d)", r".mlp.fc\1"),
 )
-
-
-def _fast_precision() -> torch.autocast:
-    """bfloat16 doubles the speed of a CPU that has it, and is many times slower on any other."""
-    return torch.autocast("cpu", torch.bfloat16, enabled=bool(torch.cpu.get_capabilities().get("avx512_bf16")))
 
 
 def _normalised(image: Image) -> Tensor:
@@ -61,7 +57,7 @@ class Detector:
 
     @torch.inference_mode()
     def scored(self, image: Image, min_score: float) -> list[tuple[int, Box, float]]:
-        with _fast_precision():
+        with mixed_precision(self._model.device):
             output = self._model(_normalised(image))
         scores, categories = output.logits[0].float().softmax(-1)[:, :-1].max(-1)
         height, width = image.shape[:2]
@@ -90,7 +86,7 @@ class Segmenter:
         height, width = image.shape[:2]
         prompts = torch.tensor([[box.scaled(1024 / width, 1024 / height) for box in boxes]])
         square = cv2.resize(image, (self._SIDE, self._SIDE), interpolation=cv2.INTER_AREA)
-        with _fast_precision():
+        with mixed_precision(self._model.device):
             embedding = interpolate(self._model.get_image_embeddings(_normalised(square)), 64, mode="bilinear")
             output = self._model(image_embeddings=embedding, input_boxes=prompts, multimask_output=False)
         logits = interpolate(output.pred_masks[0].float(), (height, width), mode="bilinear")

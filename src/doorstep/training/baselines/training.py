@@ -74,7 +74,7 @@ def _train(
 
     def losses(steps: range) -> Iterator[Tensor]:
         for pictures, labels in load(batches, steps, device):
-            with mixed_precision(device, schedule.bfloat16):
+            with mixed_precision(device):
                 answers = network(pictures)
             yield loss(answers.float(), labels)
 

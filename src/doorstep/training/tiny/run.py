@@ -89,7 +89,6 @@ class TinyRun:
         torch.manual_seed(recipe.seed)
         network = build_network(recipe, recipe.classes)
         on_device(network, device)
-        bfloat16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
         def losses(steps: range) -> Iterator[Tensor]:
             if not steps:
@@ -97,7 +96,7 @@ class TinyRun:
             cropper, count = self.cropper(clips), max(2, schedule.batch // processes.count())
             orders = (cropper.order(hash((recipe.seed, step, processes.rank())), count) for step in steps)
             for stacks, labels, order in load(cropper, orders, device):
-                with mixed_precision(device, on_cpu=bfloat16):
+                with mixed_precision(device):
                     maps = network(stacks.permute(0, 3, 1, 2))
                 each = network.losses(maps.float(), labels)
                 cropper.places.learn(order.places, each.detach().cpu().numpy())
