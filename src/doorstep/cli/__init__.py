@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import signal
 import sys
 
@@ -55,6 +56,7 @@ app.add_typer(bench.bench, name="bench")
 
 def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Our matrices are small, and its idle threads spin.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A pipe on Windows can't spell every file's name.
     logging.basicConfig(format="%(message)s")

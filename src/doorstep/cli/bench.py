@@ -46,7 +46,7 @@ def scan(
 @bench.command()
 def watch(
     cameras: Annotated[int, typer.Option(min=1, max=256)] = 1,
-    speed: Annotated[float, typer.Option(min=1, max=100, help="Play this many times as fast as real time.")] = 1,
+    speed: Annotated[float, typer.Option(min=0.1, max=100, help="Play this many times as fast as real time.")] = 1,
     minutes: MinutesOption = 10,
     busy: BusyOption = False,
     peer_seconds: PeerOption = None,
