@@ -47,6 +47,9 @@ def run(config: Config) -> None:
         while not stop.wait(1):  # Windows delivers no signal during an endless wait.
             pass
         log.info("Stopping, once open visits are finished.")
+    if busy := [name for name, camera in station.cameras.items() if camera.thread.is_alive()]:
+        log.warning("%s: still busy, so what is not yet judged is lost.", ", ".join(busy))
+        os._exit(0)  # An ordinary exit would end their threads inside a library, which aborts.
 
 
 def _print(entry: Entry) -> None:
