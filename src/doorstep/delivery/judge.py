@@ -1,10 +1,12 @@
 """Hearing the witnesses about each finished visit."""
 
+import math
 from collections import deque
 
 import numpy as np
 
 from doorstep.core.arrays import Array
+from doorstep.core.events import CLASSES
 from doorstep.delivery.action import action_evidence, carried, closest_moment_s
 from doorstep.delivery.findings import Finding, find, weigh
 from doorstep.delivery.floor import floor_in_view, someone_stood_close
@@ -29,8 +31,6 @@ class Judge:
     def verdicts(self, footage: Footage) -> list[Verdict]:
         """One for each event of a visit, or one for the visit if it has none."""
         model = self._model
-        seen = action_evidence(model.action, footage, model.card.framing)
-        action = weigh_action(seen)
         findings = weigh(find(model.scene, footage), footage, model.card.cue_weights)
         fresh = [each for each in findings if not self._already_reported(each)]
         likely = [each for each in fresh if each.log_odds > 0]
@@ -38,6 +38,11 @@ class Judge:
         floor = 1.0 if likely or fresh != findings else floor_in_view(footage)
         glimpses = model.scene.glimpses(footage) if floor < 1 else []
         floor, loads = (floor, carried(glimpses)) if someone_stood_close(glimpses) else (1.0, (0.0, 0.0))
+        person = math.inf if likely else model.scene.person_logit(footage, footage.visit.path)
+        # The action network couldn't outweigh an unchanged floor, and snow makes hundreds of such visits a minute.
+        settled = person < 0 and floor == 1 and not findings
+        seen = np.ones(len(CLASSES)) if settled else action_evidence(model.action, footage, model.card.framing)
+        action = weigh_action(seen)
 
         def verdict(evidence: Array, finding: Finding | None) -> Verdict:
             change = finding and _seen_change(finding, footage)
@@ -53,11 +58,10 @@ class Judge:
         if likely:
             verdicts = [verdict(action + weigh_change(each.event, each.log_odds), each) for each in likely]
             return sorted((each for each in verdicts if each.box), key=lambda each: each.time_s) or verdicts[:1]
-        mover = weigh_mover(model.scene.person_logit(footage, footage.visit.path))
         doubtful, unchanged = next(iter(fresh), None), weigh_floor(floor)
         if doubtful:  # The floor did change, so it says no more against a parcel than that change does.
             unchanged = np.minimum(unchanged, weigh_change(doubtful.event, doubtful.log_odds))
-        return [verdict(action + unchanged + mover + (1 - floor) * weigh_hands(loads), doubtful)]
+        return [verdict(action + unchanged + weigh_mover(person) + (1 - floor) * weigh_hands(loads), doubtful)]
 
     def _already_reported(self, finding: Finding) -> bool:
         return any(
