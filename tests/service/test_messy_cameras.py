@@ -33,6 +33,7 @@ def test_an_hevc_camera_with_a_law_sound_gives_a_clip_that_plays_even_after_a_cr
         assert page.evaluate("document.querySelector('video').duration") > event["end_s"] - event["start_s"]
 
 
+@pytest.mark.long
 def test_watch_notices_a_stall_within_15_s_and_connects_again(tmp_path, start_station):
     still = delivery(tmp_path / "still.mp4", cut="trim=0:0.1", idle_s=(2, 2))
     with Mediamtx(tmp_path, PASSWORD) as server:
