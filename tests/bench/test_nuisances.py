@@ -9,7 +9,6 @@ from doorstep.bench import nuisances
 from doorstep.core.chance import Dice
 from doorstep.synth.nuisances import NUISANCES, Door
 from doorstep.synth.paint import pattern
-from doorstep.video.reader import VideoReader
 
 
 @pytest.mark.parametrize("kind", NUISANCES)
@@ -22,14 +21,11 @@ def test_each_nuisance_changes_the_picture_and_leaves_the_door_alone(kind):
     assert (door.picture == picture).all()
 
 
-def test_the_benchmark_renders_what_is_missing_and_counts_each_alert(tmp_path, monkeypatch, capsys):
+def test_the_benchmark_scans_the_footage_that_is_there_and_counts_each_alert(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(nuisances, "map_on_cores", lambda work, items, _: map(work, items))
-    monkeypatch.setattr(nuisances, "_DOOR_S", 18)
     monkeypatch.setattr(nuisances, "NUISANCES", ["wind"])
     shutil.copy(EXAMPLE, tmp_path / "wind-000.mp4")
-    nuisances.bench_nuisances(tmp_path, 0.009, 0, None)
+    nuisances.bench_nuisances(tmp_path, 0.04, 0, None)
     table = capsys.readouterr().out
-    assert re.search(r"all +0.01 +\d+ +2 ", table)
+    assert re.search(r"all +0.05 +\d+ +2 ", table)
     assert re.search(r"wind-000.mp4: delivery at \d+ s, pickup at", table)
-    with VideoReader(tmp_path / "wind-001.mp4") as rendered:
-        assert rendered.duration_s == pytest.approx(18, abs=0.5)

@@ -1,8 +1,9 @@
 """Rendered weather and callers that must raise no alert, and rendered stories that must come out right."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
+from itertools import product
 from pathlib import Path
 
 from doorstep.bench.measuring import print_table
@@ -33,59 +34,33 @@ _library = cache(Library)
 
 def bench_nuisances(folder: Path, hours: float, scenes: int, model: Path | None) -> None:
     """Footage that `folder` already has is not rendered again."""
-    folder.mkdir(parents=True, exist_ok=True)
-    if hours:
-        _nuisances(folder, math.ceil(hours * 3600 / _DOOR_S / len(NUISANCES)), model)
     if scenes:
-        _callers(folder, scenes, model)
-        _stories(folder, scenes, model)
+        _print_stories(_scan(_render(folder, STORIES, scenes), model))
+        _print_callers(_scan(_render(folder, CALLERS, scenes), model))
+    if hours:
+        takes = list(product(NUISANCES, range(math.ceil(hours * 3600 / _DOOR_S / len(NUISANCES)))))
+        _print_doors(_scan(map_on_cores(partial(empty_door, folder, data_root()), takes, "Rendering doors"), model))
 
 
-def _nuisances(folder: Path, doors: int, model: Path | None) -> None:
-    takes = [(kind, seed) for seed in range(doors) for kind in NUISANCES]
-    scanned = _scan(map_on_cores(partial(_take, folder, data_root()), takes, "Rendering nuisances"), model)
-    groups = {kind: [each for each in scanned if each.row.notes["kind"] == kind] for kind in NUISANCES}
-    rows = [
-        [kind, f"{len(videos) * _DOOR_S / 3600:.2f}", str(sum(len(each.answers) for each in videos)), *_noise(videos)]
-        for kind, videos in (groups | {"all": scanned}).items()
-    ]
-    headings = ("kind", "hours", "visits", "false alerts", "unsure")
-    print_table("Rendered doors that nobody comes to", headings, rows, _mistakes(scanned))
-
-
-def _stories(folder: Path, scenes: int, model: Path | None) -> None:
-    scanned = _scan(_render(folder, STORIES, scenes), model)
-    groups: dict[str, list[ScannedVideo]] = {name: [] for name in (*STORIES, "out of view")}
-    for each in scanned:
-        groups[each.row.notes["story" if each.row.notes["parcel"] == "in view" else "parcel"]].append(each)
-    rows = []
-    for name, videos in groups.items():
-        right = sum(not each.missed and not any(a.is_false_alert for a in each.answers) for each in videos)
-        events, missed = sum(len(each.row.events) for each in videos), sum(len(each.missed) for each in videos)
-        rows.append([name, f"{right} of {len(videos)}", f"{events - missed} of {events}", *_noise(videos)])
-    headings = ("story", "right", "events found", "false alerts", "unsure")
-    print_table("Rendered stories", headings, rows, _mistakes(scanned))
-
-
-def _callers(folder: Path, scenes: int, model: Path | None) -> None:
-    scanned = _scan(_render(folder, CALLERS, scenes), model)
-    groups = {story: [each for each in scanned if each.row.notes["story"] == story] for story in CALLERS}
-    rows = [[story, str(len(videos)), *_noise(videos)] for story, videos in (groups | {"all": scanned}).items()]
-    headings = ("story", "scenes", "false alerts", "unsure")
-    print_table("Rendered people who leave and take nothing", headings, rows, _mistakes(scanned))
-
-
-def _render(folder: Path, stories: Iterable[str], scenes: int) -> Iterator[LabelledVideo]:
-    for story in stories:
-        first = _SEEDS_PER_STORY * (1 + (*STORIES, *CALLERS).index(story))
-        yield from SceneSet(folder / story, data_root(), "test", story=story).render(range(first, first + scenes))
-
-
-def _take(folder: Path, data: Path, take: tuple[str, int]) -> LabelledVideo:
-    kind, seed = take
-    if not (path := folder / f"{kind}-{seed:03}.mp4").exists():
-        render_nuisance(_renderer(), _library(data, "test"), kind, seed, _DOOR_S, path)
+def empty_door(folder: Path, data: Path, take: tuple[str, int], seconds: float = _DOOR_S) -> LabelledVideo:
+    """`take` is a kind of nuisance, and the number of a door."""
+    kind, number = take
+    folder.mkdir(parents=True, exist_ok=True)
+    if not (path := folder / f"{kind}-{number:03}.mp4").exists():
+        render_nuisance(_renderer(), _library(data, "test"), kind, number, seconds, path)
     return LabelledVideo(path, (), notes={"kind": kind})
+
+
+def scene(folder: Path, data: Path, take: tuple[str, int]) -> LabelledVideo:
+    """`take` is a story, and the number of its scene."""
+    story, number = take
+    (folder / story).mkdir(parents=True, exist_ok=True)
+    first = _SEEDS_PER_STORY * (1 + (*STORIES, *CALLERS).index(story))
+    return SceneSet(folder / story, data, "test", story=story).scene(first + number)
+
+
+def _render(folder: Path, stories: Sequence[str], scenes: int) -> Iterator[LabelledVideo]:
+    return map_on_cores(partial(scene, folder, data_root()), list(product(stories, range(scenes))), "Rendering scenes")
 
 
 def _scan(videos: Iterable[LabelledVideo], model: Path | None) -> list[ScannedVideo]:
@@ -93,6 +68,40 @@ def _scan(videos: Iterable[LabelledVideo], model: Path | None) -> list[ScannedVi
     if errors:
         raise errors[0]
     return scanned
+
+
+def _print_doors(scanned: list[ScannedVideo]) -> None:
+    rows = [
+        [kind, f"{len(videos) * _DOOR_S / 3600:.2f}", str(sum(len(each.answers) for each in videos)), *_noise(videos)]
+        for kind, videos in _grouped(scanned, "kind").items()
+    ]
+    headings = ("kind", "hours", "visits", "false alerts", "unsure")
+    print_table("Rendered doors that nobody comes to", headings, rows, _mistakes(scanned))
+
+
+def _print_callers(scanned: list[ScannedVideo]) -> None:
+    rows = [[story, str(len(videos)), *_noise(videos)] for story, videos in _grouped(scanned, "story").items()]
+    headings = ("story", "scenes", "false alerts", "unsure")
+    print_table("Rendered people who leave and take nothing", headings, rows, _mistakes(scanned))
+
+
+def _print_stories(scanned: list[ScannedVideo]) -> None:
+    hidden = [each for each in scanned if each.row.notes["parcel"] != "in view"]
+    in_view = [each for each in scanned if each.row.notes["parcel"] == "in view"]
+    rows = []
+    for name, videos in (_grouped(in_view, "story") | {"out of view": hidden}).items():
+        right = sum(not each.missed and not any(a.is_false_alert for a in each.answers) for each in videos)
+        events, missed = sum(len(each.row.events) for each in videos), sum(len(each.missed) for each in videos)
+        rows.append([name, f"{right} of {len(videos)}", f"{events - missed} of {events}", *_noise(videos)])
+    headings = ("story", "right", "events found", "false alerts", "unsure")
+    print_table("Rendered stories, with those whose parcel is out of view apart", headings, rows, _mistakes(scanned))
+
+
+def _grouped(videos: list[ScannedVideo], note: str) -> dict[str, list[ScannedVideo]]:
+    groups: dict[str, list[ScannedVideo]] = {}
+    for each in videos:
+        groups.setdefault(each.row.notes[note], []).append(each)
+    return groups | {"all": videos}
 
 
 def _noise(videos: list[ScannedVideo]) -> tuple[str, str]:

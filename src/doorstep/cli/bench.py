@@ -127,7 +127,7 @@ def learn(
 def nuisances(
     folder: FolderOption = Path("runs/nuisances"),
     hours: Annotated[float, typer.Option(min=0, max=100, help="How much footage of doors that nobody comes to.")] = 6,
-    scenes: Annotated[int, typer.Option(min=0, max=1000, help="For each story.")] = 20,
+    scenes: Annotated[int, typer.Option(min=0, max=1000, help="For each story.")] = 12,
     model: ModelOption = None,
 ) -> None:
     """Count the alerts for rendered weather and empty-handed callers, and the hard stories that come out right."""
