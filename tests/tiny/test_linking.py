@@ -62,3 +62,9 @@ def test_memory_does_not_grow():
     used = [tracemalloc.get_traced_memory()[0] for n, _ in enumerate(linked(frames)) if n in (300, 800)]
     tracemalloc.stop()
     assert used[1] - used[0] < 50_000
+
+
+def test_a_ball_that_lands_and_is_lost_for_a_moment_is_kept_where_it_lies():
+    flight = [[(20 * n, 100, 0.9)] for n in range(12)]
+    results = list(linked([*flight, *[[]] * 12, *[[(225, 104, 0.5), (500, 300, 0.5)]] * 10]))
+    assert [each.found.xyxy[:, 0].round().tolist() for each in results[-10:]] == [[222]] * 10

@@ -30,6 +30,8 @@ _SLACK_PX, _SLACK_SHARE = 3, 0.5
 # Only a sure detection may start moving or turn sharply. A weak one would latch on to any track nearby.
 _SURE = 0.25
 _BRIDGED_SHARE = 0.6
+# A bounce or a catch breaks a track. One that starts this soon and this near takes over this share of its best run.
+_LOST_S, _LOST_SIDES, _INHERITED = 1.0, 2, 0.8
 # An object is on the move from this share of the top speed. At rest, its scores count for the second share.
 _MOVING_SHARE, _RESTING_WEIGHT = 0.03, 0.3
 _RUN_RATE = 0.3
@@ -56,6 +58,8 @@ class _Track:
     scores: list[float]
     runs: list[float]
     """A moving average of its scores, weighed by how much it moved."""
+    legacy: float = 0
+    """Stands for the best run of a track that ended where this one began."""
     velocity: complex = 0
     id: int = 0
 
@@ -79,7 +83,7 @@ class _Track:
     def forget_before(self, step: int) -> None:
         if (old := step - self.first) > 0:
             del self.boxes[:old], self.scores[:old], self.runs[:old]
-            self.first = step
+            self.first, self.legacy = step, 0
 
 
 class _Linker:
@@ -119,9 +123,22 @@ class _Linker:
             for row, column in pair_cheapest(self._costs(alive, found, top_speed), _MOST_COST):
                 alive[row].extend(self._step, boxes[column], scores[column], top_speed)
                 del free[column]
-        self._tracks += [
-            _Track(kind, self._step, [boxes[at]], [scores[at]], [_RUN_RATE * scores[at]]) for at, kind in free.items()
-        ]
+        ended = self._lately_ended() if free and self._how.memory else []
+        for at, kind in free.items():
+            box = boxes[at]
+            legacies = (run for last, run in ended if last.gap(box) <= _LOST_SIDES * box.side)
+            legacy = _INHERITED * max(legacies, default=0)
+            self._tracks.append(_Track(kind, self._step, [box], [scores[at]], [_RUN_RATE * scores[at]], legacy))
+
+    def _lately_ended(self) -> list[tuple[Box, float]]:
+        """The last box and the best run of each track that had a good one."""
+        earliest = self._step - self._steps(_LOST_S)
+        runs = (
+            (track.boxes[-1], max(track.legacy, *track.runs))
+            for track in self._tracks
+            if earliest <= track.last < self._step
+        )
+        return [(box, run) for box, run in runs if run >= _SURE]
 
     def _costs(self, tracks: list[_Track], found: Found, top_speed: float) -> Array:
         """Of each track taking each detection. Points are complex numbers."""
@@ -158,7 +175,7 @@ class _Linker:
     def _score(self, track: _Track, at: int, reach: int, others: int) -> float:
         own, support, memory = track.scores[at], self._how.support, self._how.memory
         mean = (sum(track.scores[max(at - reach, 0) : at + reach + 1]) - own) / max(others, 1)
-        return float(((1 - support) * own + support * mean) ** (1 - memory) * max(track.runs) ** memory)
+        return float(((1 - support) * own + support * mean) ** (1 - memory) * max(track.legacy, *track.runs) ** memory)
 
 
 def link(frames: Iterable[tuple[list[Stamp], Found]], how: Linking, threshold: float) -> Iterator[Linked]:
