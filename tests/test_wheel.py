@@ -87,3 +87,9 @@ def test_the_base_install_has_wheels_elsewhere(tmp_path, platforms):
     needs = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     targets = [f"--platform={each}" for each in platforms.split()]
     run(tmp_path, sys.executable, "-m", "pip", "download", "--only-binary=:all:", *targets, *needs)
+
+
+@pytest.mark.long
+def test_scan_spot_and_watch_call_nothing_that_windows_lacks(tmp_path):
+    packages = ("src/doorstep/api", "src/doorstep/service")
+    run(ROOT, sys.executable, "-m", "mypy", "--platform", "win32", "--cache-dir", tmp_path, *packages)
