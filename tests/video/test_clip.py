@@ -80,3 +80,9 @@ def test_the_tape_keeps_no_more_than_it_is_told_to(tmp_path):
 def test_a_clip_that_cannot_be_written_raises_an_os_error(tmp_path):
     with pytest.raises(OSError, match="absent"):
         cut(ffmpeg(*PATTERN, tmp_path / "a.mp4")).save(tmp_path / "absent/clip.mp4")
+
+
+def test_a_clip_in_which_the_size_changes_is_encoded_anew(tmp_path):
+    parts = [ffmpeg(*PATTERN, "-t", 6, "-s", s, *H264.split(), tmp_path / f"{s}.h264") for s in ("160x96", "320x192")]
+    (video := tmp_path / "a.h264").write_bytes(b"".join(each.read_bytes() for each in parts))
+    assert not cut(video).remuxable

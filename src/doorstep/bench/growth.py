@@ -1,4 +1,4 @@
-"""Each command and Python call on a usual input, and on one that is ten times as long, as large or as many."""
+"""Commands and Python calls on a usual input, and on one that is ten times as long, as large or as many."""
 
 import json
 import shutil
@@ -26,6 +26,7 @@ from doorstep.service.entries import Entry
 from doorstep.service.learning import fingerprint
 from doorstep.service.store import Store
 
+_NOISE_S = 0.1
 _ENCODING = "-an -c:v libx264 -preset superfast -g 30 -sc_threshold 0 -bf 0"
 
 
@@ -58,9 +59,10 @@ def bench_growth(recording: Recording, names: Sequence[str]) -> None:
             for how, cost in zip(growing, costs, strict=True):
                 # The least job is itself one of the number, where that is all that there is to it.
                 extra = 0 if usual.length else (base.cpu_s - start.cpu_s) / (usual.number - 1)
-                times = (cost.cpu_s - start.cpu_s + extra) / (base.cpu_s - start.cpu_s + extra)
+                usual_s, tenfold_s = (each.cpu_s - start.cpu_s + extra for each in (base, cost))
+                times = f"{tenfold_s / usual_s:.1f}" if usual_s > _NOISE_S else "-"
                 seconds = (f"{each.cpu_s:.1f}" for each in (start, base, cost))
-                rows.append((f"{name}: {how}", *seconds, f"{times:.1f}", f"{base.peak_mb:.0f}, {cost.peak_mb:.0f}"))
+                rows.append((f"{name}: {how}", *seconds, times, f"{base.peak_mb:.0f}, {cost.peak_mb:.0f}"))
     print_table("CPU seconds", ("", "least", "usual", "tenfold", "times", "peak MB"), rows)
 
 
@@ -132,6 +134,5 @@ _TRIALS = {
     "spot": Trial(_command("spot videos/0.mp4 --model street --mot a.txt --out a.mp4"), _MOMENT, ("length", "pixels")),
     "doorstep.spot": Trial(_call("list(doorstep.spot('videos/0.mp4', 'ball'))"), _MOMENT, ("length", "pixels")),
     "learn": Trial(_learn, Size(number=200), ("number",)),
-    "synth": Trial(_command("synth scenes --count {number}"), Size(number=5), ("number",)),
-    "label": Trial(_command("label videos labels.csv"), _MOMENT),
+    "synth": Trial(_command("synth scenes --count {number}"), Size(number=3), ("number",)),
 }
