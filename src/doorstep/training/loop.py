@@ -11,6 +11,7 @@ import torch
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
+from doorstep.core.errors import DoorstepError
 from doorstep.core.files import written_whole
 from doorstep.training import processes
 from doorstep.training.recipe import Schedule
@@ -60,8 +61,9 @@ def fit(
         optimiser.step()
         recent.append(loss.detach())
         if time.monotonic() - saved_at > _CHECKPOINT_EVERY_S or step == schedule.steps:
+            if not (mean := torch.stack(recent).mean()).isfinite():
+                raise DoorstepError(f"{weights.stem}: the loss is no number by step {step}; try a lower learning_rate")
             if processes.rank() == 0:
-                mean = torch.stack(recent).mean()
                 _log.info("%s: step %d of %d, loss %.4f", weights.stem, step, schedule.steps, mean)
                 state = {"model": model.state_dict(), "optimiser": optimiser.state_dict(), "step": step}
                 with written_whole(checkpoint) as unfinished:

@@ -7,6 +7,16 @@ from doorstep.delivery.clips import CLIP_FRAMES
 from doorstep.training.mobilenet import Unit
 
 
+class Conv3d(nn.Conv3d):
+    """On a CPU in bfloat16, the gradient of a kernel that is longer than the clip holds uninitialised memory."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        if input.shape[2] < self.kernel_size[0] and torch.is_autocast_enabled("cpu"):
+            with torch.autocast("cpu", enabled=False):
+                return super().forward(input.float()).to(input.dtype)
+        return super().forward(input)
+
+
 def stem(inputs: int, outputs: int, bias: bool = False) -> Unit:
     """3 x 3 x 3, with a stride of (1, 2, 2)."""
     return Unit(inputs, outputs, 3, 2, frames=CLIP_FRAMES, bias=bias)
@@ -22,7 +32,7 @@ def unit(
     bias: bool = False,
     linear: bool = False,
 ) -> nn.Sequential:
-    convolution = nn.Conv3d(inputs, outputs, kernel, stride, kernel // 2, groups=groups, bias=bias)
+    convolution = Conv3d(inputs, outputs, kernel, stride, kernel // 2, groups=groups, bias=bias)
     return nn.Sequential(convolution, nn.BatchNorm3d(outputs), nn.Identity() if linear else nn.ReLU6())
 
 
