@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, partial
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -12,11 +12,9 @@ from doorstep.datasets.manifest import LabelledVideo
 from doorstep.datasets.root import data_root
 from doorstep.evaluation.matching import ScannedVideo
 from doorstep.evaluation.scanning import scan_all
-from doorstep.synth.dataset import SceneSet
+from doorstep.synth.dataset import SceneSet, shared_library, shared_renderer
 from doorstep.synth.empty_door import render_nuisance
-from doorstep.synth.library import Library
 from doorstep.synth.nuisances import NUISANCES
-from doorstep.synth.renderer import Renderer
 
 STORIES = ("two_parcels", "second_parcel", "delivery_then_pickup", "two_visitors", "delivers_and_stands_a_minute")
 CALLERS = (
@@ -27,9 +25,6 @@ CALLERS = (
 _DOOR_S = 180
 # Beyond the seeds of the test scenes, and apart for each story, since a seed fixes the camera.
 _SEEDS_PER_STORY = 1_000_000
-
-_renderer = cache(Renderer)
-_library = cache(Library)
 
 
 def bench_nuisances(folder: Path, hours: float, scenes: int, model: Path | None) -> None:
@@ -47,7 +42,7 @@ def empty_door(folder: Path, data: Path, take: tuple[str, int], seconds: float =
     kind, number = take
     folder.mkdir(parents=True, exist_ok=True)
     if not (path := folder / f"{kind}-{number:03}.mp4").exists():
-        render_nuisance(_renderer(), _library(data, "test"), kind, number, seconds, path)
+        render_nuisance(shared_renderer(), shared_library(data, "test", None), kind, number, seconds, path)
     return LabelledVideo(path, (), notes={"kind": kind})
 
 

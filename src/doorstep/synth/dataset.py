@@ -12,8 +12,8 @@ from doorstep.synth.library import Library, Split
 from doorstep.synth.renderer import Renderer
 from doorstep.synth.scenes import render_scene
 
-_renderer = cache(Renderer)
-_library = cache(Library)
+shared_renderer = cache(Renderer)
+shared_library = cache(Library)
 
 
 @dataclass(frozen=True)
@@ -40,9 +40,16 @@ class SceneSet:
         kind = self.story or ("hidden" if self.hidden_floor else "scene")
         row = self.folder / f"{self.split}-{kind}-{self.rate}fps-{seed:05}.csv"
         if not row.exists():
-            library = _library(self.data, self.split, self.outlines)
+            library = shared_library(self.data, self.split, self.outlines)
             video = render_scene(
-                _renderer(), library, seed, row.with_suffix(".mp4"), self.rate, self.story, self.door, self.hidden_floor
+                shared_renderer(),
+                library,
+                seed,
+                row.with_suffix(".mp4"),
+                self.rate,
+                self.story,
+                self.door,
+                self.hidden_floor,
             )
             with written_whole(row) as unfinished:
                 write_manifest(unfinished, [video])

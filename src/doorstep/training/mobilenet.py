@@ -1,6 +1,6 @@
 """MobileNetV2 in two dimensions, and in three as the delivery paper's reference 23 defines it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import cast
 
 import torch
@@ -14,13 +14,18 @@ STAGES = ((1, 16, 1, 1), (6, 24, 2, 2), (6, 32, 3, 2), (6, 64, 4, 2), (6, 96, 3,
 _IMAGENET = "timm/mobilenetv2_100.ra_in1k"
 
 
+def in_float32(forward: Callable[[Tensor], Tensor], x: Tensor) -> Tensor:
+    """One step outside a CPU's mixed precision."""
+    with torch.autocast("cpu", enabled=False):
+        return forward(x.float()).to(x.dtype)
+
+
 class Conv2d(nn.Conv2d):
     """On a CPU, a strided depthwise convolution has no fast gradient in bfloat16: it takes up to 300 times as long."""
 
     def forward(self, input: Tensor) -> Tensor:
         if self.groups > 1 and self.stride[0] > 1 and input.requires_grad and torch.is_autocast_enabled("cpu"):
-            with torch.autocast("cpu", enabled=False):
-                return super().forward(input.float()).to(input.dtype)
+            return in_float32(super().forward, input)
         return super().forward(input)
 
 

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from doorstep.delivery.clips import CLIP_FRAMES
-from doorstep.training.mobilenet import Unit
+from doorstep.training.mobilenet import Unit, in_float32
 
 
 class Conv3d(nn.Conv3d):
@@ -12,8 +12,7 @@ class Conv3d(nn.Conv3d):
 
     def forward(self, input: Tensor) -> Tensor:
         if input.shape[2] < self.kernel_size[0] and torch.is_autocast_enabled("cpu"):
-            with torch.autocast("cpu", enabled=False):
-                return super().forward(input.float()).to(input.dtype)
+            return in_float32(super().forward, input)
         return super().forward(input)
 
 
