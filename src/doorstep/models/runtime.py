@@ -20,6 +20,13 @@ from doorstep.core.devices import Device
 from doorstep.core.errors import DoorstepError, ModelError, describe
 
 onnxruntime.disable_telemetry_events()
+# All networks work in one arena. On the ordinary heap their tensors leave gaps, and take three times the memory.
+onnxruntime.create_and_register_allocator(
+    onnxruntime.OrtMemoryInfo(
+        "Cpu", onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, onnxruntime.OrtMemType.DEFAULT
+    ),
+    onnxruntime.OrtArenaCfg({}),
+)
 
 _CUDA: tuple[str, dict[str, Any]] = ("CUDAExecutionProvider", {})
 _PROVIDERS: dict[Device, list[tuple[str, dict[str, Any]]]] = {
@@ -74,8 +81,9 @@ def _on_onnx_runtime(graph: bytes, device: Device) -> Callable[[Array], Array]:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
-    options.enable_cpu_mem_arena = False  # It never gives memory back, and saves no time.
-    options.enable_mem_pattern = False  # One block for all tensors fits no gap in the heap, and so grows it.
+    options.add_session_config_entry("session.use_env_allocators", "1")
+    # Both would keep a tensor's memory after its last use, for a later one.
+    options.enable_mem_pattern = options.enable_mem_reuse = False
     # A graph may name files that hold its weights. Below this there are none.
     options.add_session_config_entry("session.model_external_initializers_file_folder_path", os.devnull)
     session = onnxruntime.InferenceSession(graph, options, providers=providers, enable_fallback=0)

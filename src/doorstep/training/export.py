@@ -11,6 +11,7 @@ from doorstep.datasets.manifest import LabelledVideo
 from doorstep.delivery.clips import CLIP_FRAMES
 from doorstep.evaluation.matching import ScannedVideo
 from doorstep.models.archive import Archive, Card
+from doorstep.training.chunking import in_chunks
 from doorstep.training.cue_fitting import PRIOR_WEIGHTS, fit_cue_weights
 from doorstep.training.graphs import Deployed, deployed_action, load_weights, to_graph
 from doorstep.training.recipe import Action, Recipe
@@ -80,7 +81,8 @@ def action_graph(settings: Action, weights: Path, samples: list[Path], int8: boo
     if not clips:
         raise DataError("the validation scenes hold no visit; the recipe needs more of them")
     _log.info("Exporting the action network")
-    return to_graph(deployed_action(settings, weights), clips, int8)
+    graph = to_graph(network := deployed_action(settings, weights), clips, int8)
+    return in_chunks(graph) if int8 and network.network.folded else graph
 
 
 def _scene_graph(run: Run, samples: list[Path], int8: bool) -> bytes:
