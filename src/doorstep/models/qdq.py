@@ -56,8 +56,8 @@ def in_float(graph: bytes) -> bytes:
             nodes.append(helper.make_node("Clip", [source, *ends], [result]))
         elif source in constants:  # Weights have a scale for each index of their first axis.
             constants[result] = np.asarray((constants[source].T.astype(np.float32) - zero) * scale, np.float32).T
-        else:
-            nodes.append(helper.make_node("Identity", [source], [result]))
+        else:  # Already floats, unless it is a picture that comes as bytes.
+            nodes.append(helper.make_node("Cast", [source], [result], to=onnx.TensorProto.FLOAT))
     used = sorted({name for node in nodes for name in node.input} & constants.keys())
     tensors = [onnx.numpy_helper.from_array(constants[name], name) for name in used]
     model.graph.CopyFrom(helper.make_graph(nodes, model.graph.name, model.graph.input, model.graph.output, tensors))
