@@ -6,7 +6,7 @@ from doorstep.core.boxes import Box
 from doorstep.tiny.boxes import centres
 from doorstep.tiny.detector import Detector
 from doorstep.tiny.settings import Head
-from doorstep.tiny.tiles import changing_regions, tiles
+from doorstep.tiny.tiles import tiles
 
 
 def test_the_papers_frame_makes_sixteen_tiles():
@@ -28,14 +28,6 @@ def test_each_object_is_found_once_whatever_is_cut_or_skipped(cells, skip, batch
     stack = np.zeros((333, 515, 4), np.uint8)
     spots = np.array(sorted(cells)).reshape(-1, 2) * 31 + 3
     stack[spots[:, 1].astype(int), spots[:, 0].astype(int), 3] = 255
-    found = Detector(peaks, Head(multiple_px=16), skip, tile_px=200, overlap_px=48, batch=batch)(stack)
+    found = Detector(peaks, Head(multiple_px=16), skip, tile_px=200, batch=batch)(stack)
     assert len(found.scores) == len(cells)
     assert all(np.abs(centres(found.xyxy) - spot).max(1).min() <= 2 for spot in spots)
-
-
-def test_noise_and_the_place_that_a_mover_has_left_are_skipped():
-    stack = np.random.default_rng(0).integers(0, 9, (360, 640, 4), np.uint8)
-    stack[100, 100, 0] = 200
-    assert changing_regions(stack, 16) == []
-    stack[100, 100, 2] = 200
-    assert changing_regions(stack, 16) == [Box(80, 80, 128, 128)]

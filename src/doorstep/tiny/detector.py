@@ -10,16 +10,18 @@ from doorstep.core.boxes import Box
 from doorstep.core.pictures import size_wh
 from doorstep.tiny.anchors import ANCHOR_STRIDE, anchor_grid, anchor_shapes, decode_anchors
 from doorstep.tiny.boxes import Found, centres, suppress
+from doorstep.tiny.changes import Changes
 from doorstep.tiny.heatmap import decode_centres
 from doorstep.tiny.settings import Head
 from doorstep.tiny.stacks import CHANNELS
-from doorstep.tiny.tiles import Tile, changing_regions, tiles
+from doorstep.tiny.tiles import Tile, tiles
 
 Detect = Callable[[Array], Found]
 LEAST_SCORE = 0.13
 """Weak detections are kept for the tracks, which may vouch for them."""
 _MOST_IOU = 0.6  # the paper's
 _MOST_FOUND = 3000
+_OVERLAP_CELLS = 4  # of the network's coarsest map, which is about the largest object that it can size
 
 
 @dataclass(frozen=True)
@@ -29,24 +31,27 @@ class Detector:
     skip: bool = True
     """Leave out the parts of a frame where nothing changes."""
     tile_px: int = 1024
-    overlap_px: int = 128
     batch: int = 1
     """Tiles in one call. A GPU gains from several, and a CPU only overflows its cache."""
 
     def __call__(self, stack: Array) -> Found:
-        found = Found.joined(self._read(maps, tile) for tile, maps in self._maps(stack))
+        changes = Changes.of(stack)
+        regions = (
+            changes.regions(self.head.margin_px, self.head.multiple_px) if self.skip else [Box(0, 0, *size_wh(stack))]
+        )
+        found = Found.joined(self._read(maps, tile) for region in regions for tile, maps in self._maps(stack, region))
+        # A network also answers faintly to what merely looks like its objects, and skipping must change no result.
+        found = found.where(changes.under(found.xyxy))
         return suppress(found.where(np.argsort(-found.scores)[:_MOST_FOUND]), _MOST_IOU)
 
-    def _maps(self, stack: Array) -> Iterator[tuple[Tile, Array]]:
-        for region in changing_regions(stack, self.head.margin_px) if self.skip else [Box(0, 0, *size_wh(stack))]:
-            parts = tiles(region, self.tile_px, self.overlap_px)
-            height, width = stack[parts[0].seen.slices].shape[:2]
-            padded = [length + -length % self.head.multiple_px for length in (height, width)]
-            for chosen in (parts[at : at + self.batch] for at in range(0, len(parts), self.batch)):
-                batch = np.zeros((len(chosen), *padded, CHANNELS), np.uint8)
-                for target, tile in zip(batch, chosen, strict=True):
-                    target[:height, :width] = stack[tile.seen.slices]
-                yield from zip(chosen, self.network(batch), strict=True)
+    def _maps(self, stack: Array, region: Box) -> Iterator[tuple[Tile, Array]]:
+        parts = tiles(region, self.tile_px, _OVERLAP_CELLS * self.head.multiple_px, self.head.multiple_px)
+        for chosen in (parts[at : at + self.batch] for at in range(0, len(parts), self.batch)):
+            batch = np.zeros((len(chosen), int(parts[0].seen.height), int(parts[0].seen.width), CHANNELS), np.uint8)
+            for target, tile in zip(batch, chosen, strict=True):
+                seen = stack[tile.seen.slices]
+                target[: seen.shape[0], : seen.shape[1]] = seen
+            yield from zip(chosen, self.network(batch), strict=True)
 
     def _read(self, maps: Array, tile: Tile) -> Found:
         if self.head.anchors is None:

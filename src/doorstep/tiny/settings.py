@@ -42,8 +42,8 @@ class Head(Section):
     """The paper's SSD head. Without them it is our centre map."""
     multiple_px: int = Field(gt=0, le=64)
     """The network takes sides that are multiples of this."""
-    margin_px: int = Field(default=16, ge=0, le=256)
-    """How much of the surroundings the network is shown around what changes."""
+    margin_px: int = Field(default=32, ge=0, le=256)
+    """How much of the surroundings the network is shown around what changes. With 16, scores begin to shift."""
 
 
 class Linking(Section):

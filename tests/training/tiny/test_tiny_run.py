@@ -35,13 +35,14 @@ def test_the_docs_example_learns_to_find_drones(data, tmp_path, monkeypatch):
     assert scores["f1"] > 0.6
 
 
-def test_an_exported_ssd_gives_the_networks_maps_at_any_size_without_the_parked_class(tmp_path):
-    run = TinyRun(read_tiny_recipe(ROOT / "recipes/tiny/rows/aerial-no-mixed-path.toml"), tmp_path, tmp_path)
+@pytest.mark.parametrize("row", ["no-mixed-path", "ours"])
+def test_an_export_gives_the_networks_maps_at_any_size_without_the_parked_class(tmp_path, row):
+    run = TinyRun(read_tiny_recipe(ROOT / f"recipes/tiny/rows/aerial-{row}.toml"), tmp_path, tmp_path)
     network = build_network(run.recipe, run.recipe.classes).eval()
     save_file(network.state_dict(), run.weights)
-    stacks = np.random.default_rng(0).integers(0, 255, (1, 32, 160, 4), np.uint8)
+    stacks = np.random.default_rng(0).integers(0, 255, (3, 32, 160, 4), np.uint8)
     expected = Deployed(network)(torch.from_numpy(stacks)).detach().numpy()[:, :5]
-    assert Network(graph_of(run, int8=False))(stacks) == pytest.approx(expected, abs=1e-4)
+    assert Network(graph_of(run, int8=False))(stacks) == pytest.approx(expected, abs=1e-5)
 
 
 @pytest.mark.parametrize(

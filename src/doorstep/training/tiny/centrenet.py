@@ -20,14 +20,22 @@ _GAINS = (1 / 24, 1 / 96, 1 / 24, 1 / 24)  # Differences are faint beside the pi
 _RARE = -4.0  # the logit that training starts from
 
 
-class _Stem(nn.Conv2d):
+class Stem(nn.Conv2d):
     """Scales its weights, not its input, so that the exported graph reads grey levels as they are."""
 
     def __init__(self, width: int) -> None:
         super().__init__(CHANNELS, width, STRIDE + 2, STRIDE, 1, bias=False)
 
+    def scaled(self) -> Tensor:
+        return self.weight * self.weight.new_tensor(_GAINS)[:, None, None]
+
     def forward(self, stacks: Tensor) -> Tensor:
-        return conv2d(stacks.float(), self.weight * self.weight.new_tensor(_GAINS)[:, None, None], None, STRIDE, 1)
+        return conv2d(stacks.float(), self.scaled(), None, STRIDE, 1)
+
+
+class _Merge(nn.Module):
+    def forward(self, fine: Tensor, coarse: Tensor) -> Tensor:
+        return fine + interpolate(coarse, scale_factor=2.0)
 
 
 class CentreNet(nn.Module):
@@ -35,11 +43,12 @@ class CentreNet(nn.Module):
         """`widths` are the channels at strides 4, 8, 16 and so on."""
         super().__init__()
         fine, coarse = widths[0], widths[-1]
-        self.down = nn.ModuleList([nn.Sequential(_Stem(fine), nn.BatchNorm2d(fine), nn.ReLU6(), Unit(fine, fine, 3))])
+        self.down = nn.ModuleList([nn.Sequential(Stem(fine), nn.BatchNorm2d(fine), nn.ReLU6(), Unit(fine, fine, 3))])
         self.down.extend(nn.Sequential(Unit(a, b, 3, 2), Unit(b, b, 3)) for a, b in pairwise(widths))
         self.up = nn.ModuleList(Unit(b, a, 3) for a, b in pairwise(widths))
         self.context = Unit(coarse, coarse, 3)
         self.blend = Unit(fine, fine, 3)
+        self.merge: nn.Module = _Merge()
         self.head = nn.Conv2d(fine, 4 + classes, 1)
         with torch.no_grad():
             self.head.get_parameter("bias")[4:] = _RARE
@@ -51,7 +60,7 @@ class CentreNet(nn.Module):
             levels.append(x := stage(x))
         x = x + self.context(x)
         for level, narrow in zip(levels[-2::-1], list(self.up)[::-1], strict=True):
-            x = level + interpolate(narrow(x), scale_factor=2.0)
+            x = self.merge(level, narrow(x))
         return torch.as_tensor(self.head(self.blend(x)))
 
     def losses(self, maps: Tensor, labels: Sequence[tuple[Array, Array]]) -> Tensor:

@@ -19,6 +19,8 @@ from doorstep.tiny.settings import Head
 from doorstep.tiny.stacks import CHANNELS
 from doorstep.training.graphs import Deployed, to_onnx
 from doorstep.training.quantise import quantise
+from doorstep.training.tiny.centrenet import CentreNet
+from doorstep.training.tiny.deployed import DeployedCentres, reading_bytes
 from doorstep.training.tiny.recipe import Ours, TinyRecipe
 from doorstep.training.tiny.run import TinyRun, build_network
 
@@ -56,12 +58,13 @@ def graph_of(run: TinyRun, int8: bool) -> bytes:
     unit = card_of(run.recipe, int8).head.multiple_px
     rows, columns = (unit * torch.export.Dim(name) for name in ("rows", "columns"))
     example = np.zeros((2, 3 * unit, 4 * unit, CHANNELS), np.uint8)
-    graph = to_onnx(Deployed(network), example, ({0: torch.export.Dim("stacks"), 1: rows, 2: columns},))
+    deployed = DeployedCentres(network) if isinstance(network, CentreNet) else Deployed(network)
+    graph = to_onnx(deployed, example, ({0: torch.export.Dim("stacks"), 1: rows, 2: columns},))
     if not int8:
         return graph
     cropper = run.cropper(run.clips()[1])
     stacks = cropper[cropper.order(run.recipe.seed, _CALIBRATION_CROPS)][0]
-    return quantise(graph, stacks[:, None], qdq=True)
+    return reading_bytes(quantise(graph, stacks[:, None], qdq=True))
 
 
 def export(run: TinyRun, path: Path, int8: bool) -> SpotCard:
