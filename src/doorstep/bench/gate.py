@@ -2,20 +2,25 @@
 
 import subprocess
 import tempfile
-from collections.abc import Iterator
-from itertools import chain, cycle
+import threading
+from dataclasses import replace
+from itertools import chain, pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from doorstep.bench.footage import ffmpeg
 from doorstep.bench.measuring import print_table
+from doorstep.core.arrays import Array
 from doorstep.core.events import ALERTS, Event
 from doorstep.core.parallel import map_on_cores
-from doorstep.datasets.manifest import LabelledVideo
 from doorstep.delivery.footage import FRAMES_PER_S
+from doorstep.delivery.model import Model
+from doorstep.delivery.scene import SceneWitness
 from doorstep.evaluation.scanning import load_once
-from doorstep.pipeline.pieces import Piece, scan_piece, split
-from doorstep.pipeline.watcher import Sighting, Watcher
+from doorstep.models.runtime import Network
+from doorstep.pipeline.pieces import split
+from doorstep.pipeline.watcher import Sighting, Status, Watcher
+from doorstep.video.reader import VideoReader
 
 _KEY_INTERVALS_S = (1, 2, 4)
 _IDLE_S, _IDLE_REPEATS = 12, 5
@@ -23,17 +28,14 @@ _ENCODING = "-c:v libx264 -preset superfast -maxrate 250k -bufsize 500k -threads
 _SAME_S = 1.0
 
 
-class Trial(NamedTuple):
-    video: Path
-    key_intervals_s: tuple[int, ...]
-
-
 class Comparison(NamedTuple):
     video: Path
     key_s: int
     gated: list[Event]
     plain: list[Event]
-    decoded_share: float
+    idle_wakings: int
+    idle_decoded_share: float
+    """Both are of the first idle minute."""
 
     def same(self, labels: tuple[str, ...]) -> bool:
         gated, plain = (
@@ -44,12 +46,9 @@ class Comparison(NamedTuple):
         )
 
 
-def bench_gate(rows: list[LabelledVideo], by_turns: bool) -> None:
-    """`by_turns` gives each clip only one of the key frame intervals."""
-    turns = cycle([(each,) for each in _KEY_INTERVALS_S] if by_turns else [_KEY_INTERVALS_S])
-    trials = [Trial(row.video, next(turns)) for row in rows]
+def bench_gate(videos: list[Path]) -> None:
     results = []
-    for each in chain.from_iterable(map_on_cores(compare, trials, "Comparing")):
+    for each in chain.from_iterable(map_on_cores(compare, videos, "Comparing")):
         results.append(each)
         if not each.same((*ALERTS, "unsure")):
             print(
@@ -67,33 +66,62 @@ def print_comparisons(results: list[Comparison]) -> None:
             str(sum(each.same(ALERTS) for each in own)),
             str(sum(each.same((*ALERTS, "unsure", "other")) for each in own)),
             str(sum(each.gated == each.plain for each in own)),
-            f"{sum(each.decoded_share for each in own) / len(own):.0%}",
+            f"{sum(each.idle_wakings for each in own) / len(own):.2f}",
+            f"{sum(each.idle_decoded_share for each in own) / len(own):.0%}",
         )
         for key_s in _KEY_INTERVALS_S
         if (own := [each for each in results if each.key_s == key_s])
     ]
-    headings = ("key frames", "clips", "alerts", "same alerts", "same visits", "identical", "decoded")
-    print_table("The idle gate, on and off", headings, table)
+    headings = ("key frames", "clips", "alerts", "same alerts", "same visits", "identical")
+    notes = ["Wakings and the share of frames decoded are those of the idle minute before the clip."]
+    print_table("The idle gate, on and off", (*headings, "wakings", "decoded"), table, notes)
 
 
-def compare(trial: Trial) -> list[Comparison]:
-    """With the gate off, only one of the repeats that make up each idle minute is scanned."""
-    comparisons = []
+def compare(video: Path) -> list[Comparison]:
     with tempfile.TemporaryDirectory() as folder:
-        for key_s, padded in _pad(*trial, Path(folder)):
-            gated, plain = (Watcher(load_once(None), clips=False, gate=gate) for gate in (True, False))
-            whole = Piece(padded, length_s=split(padded)[0].length_s)
-            middle = Piece(padded, _IDLE_S * _IDLE_REPEATS - 4, whole.length_s - _IDLE_S * (_IDLE_REPEATS - 1))
-            events = _events(whole, gated), _events(middle, plain)
-            comparisons.append(Comparison(trial.video, key_s, *events, gated.status.decoded / gated.status.packets))
-    return comparisons
+        return [_on_and_off(video, key_s, padded) for key_s, padded in _pad(video, Path(folder)).items()]
 
 
-def _events(piece: Piece, watcher: Watcher) -> list[Event]:
-    return [each.event for each in scan_piece(piece, watcher, lambda time_s: True) if isinstance(each, Sighting)]
+def _on_and_off(video: Path, key_s: int, padded: Path) -> Comparison:
+    """With the gate off, only one of the repeats that make up each idle minute is scanned.
+
+    A visitor who is frozen in the clip's last frame keeps their visit open, and the gate awake. The run with the gate
+    then ends after one repeat too.
+    """
+    model = _remembering(load_once(None))
+    gated, plain = (Watcher(model, clips=False, gate=gate) for gate in (True, False))
+    idle_s = _IDLE_S * _IDLE_REPEATS
+    enough_s = split(padded)[0].length_s - idle_s + _IDLE_S
+    idle: list[Status] = []
+
+    def events(watcher: Watcher, from_s: float) -> list[Event]:
+        def progress(time_s: float, _settled_s: float) -> None:
+            if watcher is gated and time_s < idle_s:
+                idle.append(watcher.status)
+            if time_s >= enough_s and (watcher is plain or watcher.status.visit_open):
+                stop.set()
+
+        with VideoReader(padded, stop=(stop := threading.Event()), from_s=from_s) as reader:
+            return [each.event for each in watcher.run(reader, progress) if isinstance(each, Sighting)]
+
+    both = events(gated, 0), events(plain, idle_s - _IDLE_S)
+    wakings = sum(before.asleep and not after.asleep for before, after in pairwise(idle))
+    return Comparison(video, key_s, *both, wakings, idle[-1].decoded / idle[-1].packets)
 
 
-def _pad(video: Path, intervals_s: tuple[int, ...], folder: Path) -> Iterator[tuple[int, Path]]:
+def _remembering(model: Model) -> Model:
+    """The second run mostly shows the scene network the very same pictures, and needn't wait for it again."""
+    answers: dict[bytes, Array] = {}
+
+    def network(pictures: Array) -> Array:
+        if (key := pictures.tobytes()) not in answers:
+            answers[key] = model.scene.network(pictures)
+        return answers[key]
+
+    return replace(model, scene=SceneWitness(cast(Network, network)))
+
+
+def _pad(video: Path, folder: Path) -> dict[int, Path]:
     """For each key frame interval, the clip between idle minutes: its first and its last frame, with fresh noise."""
     rate = FRAMES_PER_S  # More would be decoded and never looked at.
     noise = "crop=trunc(iw/2)*2:trunc(ih/2)*2,noise=c0s=6:c1s=3:c2s=3:allf=t"
@@ -102,19 +130,22 @@ def _pad(video: Path, intervals_s: tuple[int, ...], folder: Path) -> Iterator[tu
     graph = [f"fps={rate},split={len(parts)}" + "".join(f"[{name}]" for name in parts)]
     outputs: list[object] = []
     for name, choice in parts.items():
-        copies = "".join(f"[{name}{key_s}]" for key_s in intervals_s)
-        graph.append(f"[{name}]{choice},{noise},split={len(intervals_s)}{copies}")
-        for key_s in intervals_s:
+        copies = "".join(f"[{name}{key_s}]" for key_s in _KEY_INTERVALS_S)
+        graph.append(f"[{name}]{choice},{noise},split={len(_KEY_INTERVALS_S)}{copies}")
+        for key_s in _KEY_INTERVALS_S:
             outputs += ["-map", f"[{name}{key_s}]", "-r", rate, "-g", key_s * rate, *_ENCODING.split()]
             outputs.append(folder / f"{name}{key_s}.mp4")
-    subprocess.run(
-        ffmpeg("-threads", 1, "-i", f"file:{video}", "-filter_complex", ";".join(graph), *outputs), check=True
-    )
-    for key_s in intervals_s:
+    source = ("-threads", 1, "-i", f"file:{video}", "-filter_complex_threads", 1)
+    subprocess.run(ffmpeg(*source, "-filter_complex", ";".join(graph), *outputs), check=True)
+
+    padded, inputs, outputs = {key_s: folder / f"{key_s}.mp4" for key_s in _KEY_INTERVALS_S}, list[object](), []
+    for index, (key_s, path) in enumerate(padded.items()):
         names = ["before"] * _IDLE_REPEATS + ["clip"] + ["after"] * _IDLE_REPEATS
-        (playlist := folder / "parts.txt").write_text("".join(f"file {name}{key_s}.mp4\n" for name in names))
-        subprocess.run(ffmpeg("-f", "concat", "-i", playlist, "-c", "copy", padded := folder / "all.mp4"), check=True)
-        yield key_s, padded
+        path.with_suffix(".txt").write_text("".join(f"file {name}{key_s}.mp4\n" for name in names))
+        inputs += ["-f", "concat", "-i", path.with_suffix(".txt")]
+        outputs += ["-map", index, "-c", "copy", path]
+    subprocess.run(ffmpeg(*inputs, *outputs), check=True)
+    return padded
 
 
 def _words(events: list[Event]) -> str:

@@ -62,13 +62,12 @@ def watch(
 def gate(
     manifest: Path,
     every: Annotated[int, typer.Option(min=1, metavar="N", help="Take only every Nth clip.")] = 1,
-    by_turns: Annotated[bool, typer.Option("--by-turns", help="One key frame interval a clip, not all three.")] = False,
 ) -> None:
     """Compare the events of a manifest's clips with the idle gate on and off."""
     from doorstep.bench.gate import bench_gate
     from doorstep.datasets.manifest import read_manifest
 
-    bench_gate(read_manifest(manifest)[::every], by_turns)
+    bench_gate([row.video for row in read_manifest(manifest)[::every]])
 
 
 @bench.command()

@@ -8,21 +8,17 @@ import math
 from collections import deque
 from collections.abc import Callable
 
-import numpy as np
-
 from doorstep.core.arrays import Image
 from doorstep.core.pictures import AnyFrame, shrink
 from doorstep.delivery.footage import PLATE_S, Footage
 from doorstep.pipeline.cutter import VisitCutter
-from doorstep.pipeline.sentry import THUMBNAIL_PIXELS, excess, stirs
+from doorstep.pipeline.sentry import PLAINLY, THUMBNAIL_PIXELS, excess, stirs
 from doorstep.pipeline.view import View
 
 LEAD_S = PLATE_S + 0.25
 """Enough for the picture of the place before the visit."""
 _AGAIN_S = 0.7  # as long as a track waits for its mover
 _SETTLE_S = 2.5
-# Grey levels beyond a stir, for pixels and for patches, that noise and compression don't reach.
-_PLAINLY = np.array([12, 4])[:, None, None]
 # A track becomes a visit with the steps that it remembers.
 _BACKDATING_S = 5.0
 
@@ -57,7 +53,7 @@ class Lookout:
         self._thumbnail = shrink(frame.image, THUMBNAIL_PIXELS)
         change = None if previous is None else excess(self._thumbnail, previous)
         stirred = change is not None and stirs(change, view)
-        if change is not None and stirred and stirs(change, view, _PLAINLY):
+        if change is not None and stirred and stirs(change, view, PLAINLY):
             if now_s - self._plain_s > _SETTLE_S:
                 # Faint stirs before this may have been noise, of which a sleeping gate would have shown none.
                 self._cutter, self._stirred_s = None, -math.inf

@@ -11,6 +11,8 @@ from doorstep.pipeline.view import View
 
 THUMBNAIL_PIXELS = 208 * 117
 """The smallest parcel that is reported is four pixels wide here."""
+PLAINLY = np.array([12, 4])[:, None, None]
+"""Grey levels beyond a stir, for pixels and for patches, that noise and compression don't reach."""
 
 _PATCH = (5, 5)
 _LEAST_PIXELS = 3
@@ -55,6 +57,7 @@ class Sentry:
 
     def __init__(self) -> None:
         self._previous: Image | None = None
+        self._earlier: Image | None = None
         self._looks = 0
         self._suspect: Array | None = None
         self._harmless: deque[tuple[int, Array]] = deque(maxlen=12)
@@ -65,10 +68,11 @@ class Sentry:
         if self._suspect is not None and not after_visit:
             self._harmless.append((self._looks, np.stack([cv2.dilate(each, _SPREAD) for each in self._suspect])))
             self._update_tolerance()
-        self._previous, self._suspect = thumbnail, None
+        self._earlier, self._previous, self._suspect = None, thumbnail, None
 
     def differs(self, thumbnail: Image, view: View) -> bool:
-        previous, self._previous = self._previous, thumbnail
+        earlier, previous = self._earlier, self._previous
+        self._earlier, self._previous = previous, thumbnail
         if previous is None:
             return True
         self._looks += 1
@@ -76,10 +80,13 @@ class Sentry:
             self._harmless.popleft()
             self._update_tolerance()
         change = excess(thumbnail, previous)
-        if stirs(change, view, self._tolerance):
-            self._suspect = change
-            return True
-        return False
+        if not stirs(change, view, self._tolerance):
+            return False
+        # What has come or gone also differs from the key frame before the last. A blotch of compression seldom does.
+        if earlier is not None and not stirs(change, view, self._tolerance + PLAINLY):
+            change = np.minimum(change, excess(thumbnail, earlier))
+        self._suspect = change if stirs(change, view, self._tolerance) else None
+        return self._suspect is not None
 
     def _update_tolerance(self) -> None:
         largest = second = np.zeros((), np.uint8)

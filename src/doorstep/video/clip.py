@@ -74,7 +74,7 @@ class Clip:
             return None
         if not any(h264.brings_new_parameters(bytes(key.load()), self.track.extradata) for key in keys):
             return self.track.coded_wh
-        pictures = (next(Decoder(self.track, rough=True).run([key]), None) for key in {keys[0], keys[-1]})
+        pictures = (next(Decoder(self.track).run([key]), None) for key in {keys[0], keys[-1]})
         sizes = {each.coded_wh if each else None for each in pictures}
         return sizes.pop() if len(sizes) == 1 else None
 

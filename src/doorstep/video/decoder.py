@@ -20,11 +20,10 @@ _MOST_DELAYED = 32
 class Decoder:
     """Pictures come in rising time. Corrupt ones are counted and left out, and the next key frame mends the rest."""
 
-    def __init__(self, track: Track, rough: bool = False) -> None:
-        """`rough` skips the deblocking filter, which will do for key frames that are only compared."""
+    def __init__(self, track: Track) -> None:
         self._track, self._reformatter = track, VideoReformatter()
         context = self._context = cast(av.VideoCodecContext, av.CodecContext.create(track.codec, "r"))
-        context.options = {**LIMITS, "skip_loop_filter": "all" if rough else "default"}
+        context.options = dict(LIMITS)
         context.thread_count, context.extradata = 1, track.extradata
         # Older codecs leave these to the container.
         (context.width, context.height), context.pix_fmt = track.coded_wh, track.pixel_format

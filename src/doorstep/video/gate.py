@@ -77,7 +77,7 @@ class Gate:
             return True
         self.decoded += 1
         self._seen_key_s = packet.time_s
-        self._key_decoder = self._key_decoder or Decoder(self._track, rough=True)
+        self._key_decoder = self._key_decoder or Decoder(self._track)
         pictures = list(self._key_decoder.run([packet]))
         if not pictures or differs(pictures[0]):
             return False
