@@ -43,7 +43,7 @@ class Box(NamedTuple):
     @property
     def side(self) -> float:
         """The longer side."""
-        return max(self.width, self.height)
+        return max(self.x1 - self.x0, self.y1 - self.y0)
 
     @property
     def centre(self) -> tuple[float, float]:
@@ -57,8 +57,8 @@ class Box(NamedTuple):
     @property
     def slices(self) -> tuple[slice, slice]:
         """Rows and columns of every pixel that the box touches."""
-        x0, y0, x1, y1 = (max(edge, 0) for edge in self)
-        return slice(int(y0), math.ceil(y1)), slice(int(x0), math.ceil(x1))
+        x0, y0, x1, y1 = self
+        return slice(int(max(y0, 0)), math.ceil(max(y1, 0))), slice(int(max(x0, 0)), math.ceil(max(x1, 0)))
 
     def scaled(self, x: float, y: float | None = None) -> Box:
         """The same box in a picture that is `x` times as wide and `y` times as high."""

@@ -25,7 +25,7 @@ def find_blobs(masks: Masks) -> list[Box]:
     reach = min(labels.shape) / 5
     blobs = []
     for label in sorted(alive[alive > 0], key=lambda each: -moved[each])[:_MOST_BLOBS]:
-        whole = Box.from_xywh(*stats[label, :4])
+        whole = Box.from_xywh(*stats[label, :4].tolist())
         stirring = (labels[whole.slices] == label) & masks.moved[whole.slices]
         # Keep the still parts of a body, but not a whole patch of lamplight that it walks through.
         near = Box.from_xywh(*cv2.boundingRect(stirring.view(np.uint8))).padded(reach)

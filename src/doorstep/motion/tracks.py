@@ -55,16 +55,11 @@ class CentroidTracker:
     def update(self, time_s: float, blobs: list[Box]) -> list[Track]:
         """Give each blob to the nearest free track, or to a new one. Returns the tracks seen in this frame."""
         owners: dict[int, Track] = {}
-        pairs = [
-            (distance, index, track)
-            for track in self._tracks
-            for index, blob in enumerate(blobs)
-            if (distance := math.dist(track.box.centre, blob.centre))
-            <= max(_LEAST_GATE * self._diagonal, 0.45 * (track.box.side + blob.side))
-        ]
-        for _, index, track in sorted(pairs, key=lambda pair: pair[0]):
-            if index not in owners and track not in owners.values():
+        taken: set[Track] = set()
+        for track, index in self._pairs(blobs):
+            if index not in owners and track not in taken:
                 owners[index] = track
+                taken.add(track)
         seen = [owners.get(index) or Track() for index in range(len(blobs))]
         for track, blob in zip(seen, blobs, strict=True):
             track.steps = [*track.steps[1 - _MOST_STEPS :], (time_s, blob)]
@@ -72,3 +67,14 @@ class CentroidTracker:
                 track.triggered = track.spread >= _LEAST_SPREAD * self._diagonal
         self._tracks = seen + [t for t in self._tracks if 0 < time_s - t.last_s <= _LOST_AFTER_S]
         return seen
+
+    def _pairs(self, blobs: list[Box]) -> list[tuple[Track, int]]:
+        """Each track with the index of each blob within its reach, the closest first. Snow makes thousands of pairs."""
+        if not (self._tracks and blobs):
+            return []
+        old = np.array([(*each.box.centre, each.box.side) for each in self._tracks]).T[:, :, None]
+        new = np.array([(*each.centre, each.side) for each in blobs]).T[:, None]
+        distances = np.hypot(*(old[:2] - new[:2]))
+        near = distances <= np.maximum(_LEAST_GATE * self._diagonal, 0.45 * (old[2] + new[2]))
+        pairs = np.argwhere(near)[distances[near].argsort(kind="stable")]
+        return [(self._tracks[track], index) for track, index in pairs.tolist()]

@@ -94,11 +94,14 @@ class Visits:
             track.steps, track.triggered = track.steps[-1:], False
 
     def _near(self, box: Box, but: Visit) -> list[Visit]:
-        return [
-            visit
-            for visit in self.open
-            if visit is not but and any(box.gap(t.box) <= _NEAR * min(box.side, t.box.side) for t in visit.tracks)
-        ]
+        x0, y0, x1, y1 = box.padded(_NEAR * box.side + 1)
+
+        def touches(other: Box) -> bool:
+            # The first test only saves time, in snow.
+            around = other.x1 > x0 and other.x0 < x1 and other.y1 > y0 and other.y0 < y1
+            return around and box.gap(other) <= _NEAR * min(box.side, other.side)
+
+        return [visit for visit in self.open if visit is not but and any(touches(t.box) for t in visit.tracks)]
 
     def _merge(self, a: Visit, b: Visit) -> Visit:
         """The visit that began first lives on."""
