@@ -12,7 +12,8 @@ from servers import Mediamtx, free_port, wait_for
 
 from doorstep.core.errors import VideoError
 from doorstep.pipeline.watcher import Recording, Sighting, Watcher
-from doorstep.video.live import read_ahead
+from doorstep.video.live import in_bursts, read_ahead
+from doorstep.video.packets import Packet
 from doorstep.video.reader import VideoReader
 
 PASSWORD = "s3cr#t@%41/x"
@@ -196,3 +197,27 @@ def test_a_wrong_password_is_named(video, tmp_path):
 def test_other_sources_get_one_line(source):
     with pytest.raises(VideoError, match=r"use rtsp|no such file"):
         VideoReader(source)
+
+
+@pytest.mark.parametrize(
+    ("speed", "read_s", "most_waits"), [(1, 0.001, 150), (8, 0.001, 600), (1, 0.03, 600), (1, 0.06, 600)]
+)
+def test_reading_in_bursts_wakes_less_often_and_never_falls_behind(monkeypatch, speed, read_s, most_waits):
+    class Clock:
+        now_s, waits = 0.0, 0
+
+        def monotonic(self):
+            return self.now_s
+
+        def sleep(self, seconds):
+            self.now_s += seconds
+
+    def camera():
+        for index in range(600):
+            clock.waits += (sent_s := index / 15 / speed) > clock.now_s + 0.02
+            clock.now_s = max(clock.now_s, sent_s) + read_s
+            yield Packet(index / 15, 0, 0, False, 0, None)
+
+    monkeypatch.setattr("doorstep.video.live.time", clock := Clock())
+    assert max(clock.now_s - each.time_s / speed for each in in_bursts(camera())) < 0.5
+    assert clock.waits <= most_waits

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from doorstep.core.errors import VideoError
 from doorstep.core.pictures import Frame, fit_wh
-from doorstep.video.address import is_live, public_name
+from doorstep.video.address import is_live, public_name, scheme
 from doorstep.video.decoder import Decoder
 from doorstep.video.demuxer import demux
-from doorstep.video.live import read_ahead
+from doorstep.video.live import in_bursts, read_ahead
 from doorstep.video.packets import Packet, Track
 from doorstep.video.picture import DecodedPicture
 
@@ -43,6 +43,8 @@ class VideoReader(AbstractContextManager["VideoReader"]):
         self._from_s = from_s
         self._stop = stop or threading.Event()
         items = demux(self.path or str(source), timeout_s, from_s)
+        if scheme(str(source)) in ("rtsp", "rtsps"):  # Other cameras' frames may be timed by their arrival.
+            items = in_bursts(items)
         self._items = read_ahead(items, self._stop, timeout_s) if self.live else items
         if not isinstance(track := self._next(), Track):
             raise VideoError(f"{self.name}: stopped before the first frame")
