@@ -63,3 +63,11 @@ def test_what_it_learnt_is_forgotten_when_the_wind_drops():
     sentry = resting()
     wakes(sentry, [*(look(n, wind=20) for n in range(20)), *(look(n) for n in range(170))])
     assert wakes(sentry, [look(200, thing=(170, 30, 4, 25))]) == [True]
+
+
+def test_a_blotch_that_swings_about_the_truth_does_not_wake_it_and_a_faint_thing_of_that_contrast_does():
+    blotches = [look(n, noise=0, thing=(50, 50, 8, contrast)) for n, contrast in enumerate((0, -4, 4, 0))]
+    things = [look(n, noise=0, thing=(50, 50, 8, contrast)) for n, contrast in enumerate((0, 0, 8))]
+    for images, woken in ((blotches, [False] * 4), (things, [False, False, True])):
+        (sentry := Sentry()).rest(look(0, noise=0), False)
+        assert wakes(sentry, images) == woken
