@@ -117,3 +117,13 @@ def test_the_timeline_with_100_000_events(tmp_path):
             print(f"\n{path}: median {statistics.median(times_ms):.0f} ms, slowest {max(times_ms):.0f} ms", end="")
             print(f", {(cpu_s(service) - began_s) / len(answers) * 1000:.0f} ms of CPU each", end="")
             assert answers[0].text.count("-1") >= 24
+
+
+def test_one_large_camera_stays_within_200_mb(tmp_path, hook):
+    clip = delivery(tmp_path / "a.mp4", H264 + " -g 30", idle_s=(10, 15), size="1280:960", rate=15)
+    url = f"http://127.0.0.1:{free_port()}/door"
+    config = write_config(tmp_path, cameras={"front": {"url": url}}, webhooks=[{"url": hook.url}])
+    with Service(tmp_path, config) as service:
+        ffmpeg("-readrate", 3, "-stream_loop", 1, "-i", clip, "-c", "copy", "-f", "mpegts", "-listen", 1, url)
+        wait_for(lambda: len(hook.calls) >= 2, "the alerts")
+        assert usage(service)[1] <= 200

@@ -92,15 +92,18 @@ class History:
     def add(self, frame: AnyFrame, keep_from_s: float) -> Image:
         """Remember a frame, and return its small copy."""
         self._sharp.append(frame)
-        # The newest are always spared: a visit may have begun in them.
-        older, newest = self.small[: 1 - _MOST_SHARP], self.small[1 - _MOST_SHARP :]
-        self.small = [each for each in older if each.time_s >= keep_from_s - PLATE_S] + newest
+        self.release_small(keep_from_s)
         if len(self.small) >= _MOST_FRAMES:
             times = np.array([each.time_s for each in self.small[:-_MOST_SHARP]])  # Thin out evenly.
             del self.small[1 + int(np.argmin(times[2:] - times[:-2]))]
         self.size_wh = size_wh(image := frame.image)
         self.small.append(Frame(frame.time_s, shrink(image, _SMALL_PIXELS)))
         return self.small[-1].image
+
+    def release_small(self, keep_from_s: float) -> None:
+        # The newest are always spared: a visit may have begun in them.
+        older, newest = self.small[: 1 - _MOST_SHARP], self.small[1 - _MOST_SHARP :]
+        self.small = [each for each in older if each.time_s >= keep_from_s - PLATE_S] + newest
 
     def release_sharp(self, start_s: float) -> None:
         """Let go of the full-size frames that no plate needs, if none is wanted of the place before `start_s`."""

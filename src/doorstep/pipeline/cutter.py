@@ -41,7 +41,7 @@ class VisitCutter:
     def update(self, frame: AnyFrame) -> list[Footage]:
         """Take the next frame. Returns the visits that it ends."""
         now_s, visits = frame.time_s, self._visits
-        small = self._history.add(frame, min((visit.start_s for visit in visits.open), default=now_s))
+        small = self._history.add(frame, self._needed_from_s(now_s))
         coarse = shrink(small, _MOTION_PIXELS)
         (width, height), (columns, rows) = self._history.size_wh, size_wh(coarse)
         blobs = [box.scaled(width / columns, height / rows) for box in find_blobs(self._background.update(coarse))]
@@ -64,6 +64,8 @@ class VisitCutter:
             else:
                 visits.close(visit)
                 ended.append(footage)
+        if ended:
+            self._history.release_small(self._needed_from_s(now_s))
         return ended
 
     def flush(self) -> list[Footage]:
@@ -71,6 +73,9 @@ class VisitCutter:
         ended = [self._footage(visit) for visit in sorted(self._visits.open, key=lambda visit: visit.start_s)]
         self._visits = Visits()
         return ended
+
+    def _needed_from_s(self, now_s: float) -> float:
+        return min((visit.start_s for visit in self._visits.open), default=now_s)
 
     def _footage(self, visit: Visit) -> Footage:
         before = self._before[visit]

@@ -2,19 +2,22 @@
 
 from dataclasses import dataclass
 
+from doorstep.core.arrays import Image
 from doorstep.core.events import Event
-from doorstep.delivery.footage import Footage
 from doorstep.delivery.verdicts import Verdict
 from doorstep.video.clip import Clip
 
 
 @dataclass(frozen=True)
 class Sighting:
-    """An event, as soon as its visit has ended. It holds tens of megabytes of pictures, so don't keep it."""
+    """An event, as soon as its visit has ended. It holds megabytes of pictures and packets, so don't keep it."""
 
     event: Event
     verdict: Verdict
-    footage: Footage
+    before: Image
+    during: Image
+    after: Image
+    """The place before the visit, a small picture of the event's moment, and the place afterwards."""
     unix_s: float
     """When the camera sent the event's moment."""
     moment: Clip | None

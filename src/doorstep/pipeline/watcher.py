@@ -179,7 +179,9 @@ class _Run:
                 yield from self._sightings(self._lookout.flush())
             yield from self._sightings(self._lookout.update(picture.frame(self._frame_wh), self._watcher.view))
 
-    def _sightings(self, ended: list[Footage]) -> Iterator[Sighting]:
+    def _sightings(self, ended: list[Footage]) -> list[Sighting]:
+        """All at once, so that the visits' frames are freed before anyone needs memory to decode a sharp picture."""
+        sightings = []
         for footage in ended:
             self._visited = True
             visit, size_wh = footage.visit, footage.size_wh
@@ -206,9 +208,11 @@ class _Run:
                 )
                 events.append(event)
                 moment = self._recorder.moment(verdict.time_s) if self._recorder else None
-                yield Sighting(event, verdict, footage, unix_s, moment, so_far)
+                stills = footage.before, footage.frame_at(verdict.time_s).image, footage.after
+                sightings.append(Sighting(event, verdict, *stills, unix_s, moment, so_far))
             if self._recorder:
                 self._recorder.expect(tuple(events), visit.start_s, visit.end_s)
+        return sightings
 
     def _mark(self, time_s: float) -> tuple[float, float, float]:
         return min(self._marks, key=lambda mark: abs(mark[0] - time_s))

@@ -37,14 +37,9 @@ def save_media(result: Sighting | Recording, folder: Path) -> None:
 
 def event_picture(sighting: Sighting) -> bytes:
     """A JPEG of the moment itself, beside the place before and after."""
-    footage = sighting.footage
     sharp = sighting.moment.still() if sighting.moment else None
-    stills = (
-        footage.before,
-        footage.frame_at(sighting.verdict.time_s).image if sharp is None else sharp,
-        footage.after,
-    )
-    width, height = footage.size_wh
+    stills = (sighting.before, sighting.during if sharp is None else sharp, sighting.after)
+    width, height = size_wh(sighting.before)
     half_wh = (int(np.clip(width / height * _PICTURE_HEIGHT / 2, 1, _MOST_PICTURE_WIDTH / 3)), _PICTURE_HEIGHT // 2)
     before, moment, after = (
         _marked(resize(still, (half_wh[0] * scale, half_wh[1] * scale)), caption, sighting)
@@ -57,7 +52,7 @@ def event_picture(sighting: Sighting) -> bytes:
 
 def _marked(image: Image, caption: str, sighting: Sighting) -> Image:
     if sighting.event.box_xywh and (box := sighting.verdict.box):
-        corners = box.scaled(*np.array(size_wh(image)) / sighting.footage.size_wh).padded(3).xywh
+        corners = box.scaled(*np.array(size_wh(image)) / size_wh(sighting.before)).padded(3).xywh
         cv2.rectangle(image, corners, _BGR[sighting.event.label], 2)
     if caption:
         image[:24, :70] //= 3

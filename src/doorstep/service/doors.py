@@ -48,12 +48,20 @@ class Doors:
                 )
             return self._known[camera]
 
+    def has_room_for(self, entry: Entry) -> bool:
+        latest = self._plain_s[entry.camera]
+        return (
+            entry.event.label != "other" or len(latest) < MOST_PLAIN_PER_MINUTE or abs(entry.unix_s - latest[0]) >= 60
+        )
+
     def report(
         self, entry: Entry, picture: bytes | None, testimony: Testimony | None = None, *, quietly: bool = False
     ) -> None:
         label = entry.event.label
-        if label == "other" and not self._has_room_for_plain(entry):
+        if not self.has_room_for(entry):
             return
+        if label == "other":
+            self._plain_s[entry.camera].append(entry.unix_s)
         alert = not quietly and label != "other" and self._alerts_on(entry.camera, label)
         with self._lock:  # Alerts leave in the order in which they were stored.
             if not self._store.add(entry, picture, testimony, self._outbox.senders if alert else ()):
@@ -83,13 +91,6 @@ class Doors:
             self._known.pop(camera, None)
         for listener in self.on_change:
             listener(camera)
-
-    def _has_room_for_plain(self, entry: Entry) -> bool:
-        latest = self._plain_s[entry.camera]
-        if len(latest) == MOST_PLAIN_PER_MINUTE and abs(entry.unix_s - latest[0]) < 60:
-            return False
-        latest.append(entry.unix_s)
-        return True
 
     def _alerts_on(self, camera: str, label: Label) -> bool:
         kind = "delivery" if label == "unsure" else label

@@ -26,6 +26,7 @@ def run(config: Config) -> None:
     server = WebServer(station)
     station.doors.on_event.append(_print)
     gc.freeze()  # What is loaded by now stays, and collections needn't look at it.
+    memory.release_start_up_pages()
     stop = threading.Event()
 
     def on_signal(*_: object) -> None:

@@ -32,12 +32,22 @@ class StreamCamera(Camera):
         with VideoReader(self._url, name=self.name, stop=self._stop) as reader:
             self.video = video_words(reader)
             self._went_online()
+            passed_over: set[str] = set()
             for result in self.watcher.run(reader):
                 if isinstance(result, Sighting):
-                    entry = Entry(result.event, self.name, result.unix_s, time.time())
-                    picture = event_picture(result)  # First, or two decoders would need memory at once.
-                    self._clips.insure(result.event, result.so_far)
-                    self._doors.report(entry, picture, result.verdict.testimony)
+                    if not self._report(result):
+                        passed_over.add(result.event.id)
+                elif result.events[0].id in passed_over:
+                    passed_over.remove(result.events[0].id)
                 else:
                     self._clips.save_later(self.name, result)
-                del result  # It holds the visit's frames, and the next one may be hours away.
+                del result  # It holds the visit's pictures, and the next one may be hours away.
+
+    def _report(self, sighting: Sighting) -> bool:
+        """False if it isn't kept. Its picture is then not made either, which costs more than judging a snowflake."""
+        if not self._doors.has_room_for(entry := Entry(sighting.event, self.name, sighting.unix_s, time.time())):
+            return False
+        picture = event_picture(sighting)  # First, or two decoders would need memory at once.
+        self._clips.insure(sighting.event, sighting.so_far)
+        self._doors.report(entry, picture, sighting.verdict.testimony)
+        return True
