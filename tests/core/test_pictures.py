@@ -11,6 +11,9 @@ from doorstep.core.pictures import crop, match_exposure, median
 @given(st.sampled_from([1, 3, 5]).flatmap(lambda count: arrays(np.uint8, (count, 6, 6, 3))))
 def test_the_median_is_numpys(stack):
     assert (median(list(stack)) == np.median(stack, axis=0)).all()
+    kept = stack.copy()
+    assert (median(iter(stack), len(stack)) == np.median(kept, axis=0)).all()
+    assert (stack == kept).all()
 
 
 @given(st.integers(-40, 280), st.integers(-40, 280), st.integers(64, 500))

@@ -68,13 +68,21 @@ def crop(image: Array, square: Box, side: int) -> Array:
     return cv2.warpAffine(image, to_source, (side, side), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
 
 
-def median(images: Iterable[Image]) -> Image:
-    """The median of each pixel, by a sorting network: ten times as fast as NumPy's on a few pictures."""
-    stack = list(images)
-    for sweep in range(len(stack)):
-        for i in range(sweep % 2, len(stack) - 1, 2):
-            stack[i], stack[i + 1] = cv2.min(stack[i], stack[i + 1]), cv2.max(stack[i], stack[i + 1])
-    return stack[len(stack) // 2]
+def median(images: Iterable[Image], count: int | None = None) -> Image:
+    """The median of each pixel: ten times as fast as NumPy's on a few pictures.
+
+    Each is sorted into the lower half of those before it. Given their `count`, only that half is ever held.
+    """
+    if count is None:
+        count = len(images := list(images))
+    lowest: list[Image] = []
+    for image in images:
+        for own in lowest:
+            image, _ = cv2.max(own, image), cv2.min(own, image, own)
+        if len(lowest) <= count // 2:
+            lowest.append(image if lowest else image.copy())
+        del image
+    return lowest[-1]
 
 
 def match_exposure(image: Image, reference: Image, part: tuple[slice, ...] = ()) -> Image:

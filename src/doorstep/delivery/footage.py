@@ -127,4 +127,4 @@ class History:
 
 def _plate(frames: list[AnyFrame]) -> Image:
     count = 5 if len(frames) >= 5 else 3
-    return median(frames[i].image for i in np.linspace(0, len(frames) - 1, count).round().astype(int))
+    return median((frames[i].image for i in np.linspace(0, len(frames) - 1, count).round().astype(int)), count)

@@ -8,7 +8,7 @@ from collections.abc import Generator, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import av
 import av.error
@@ -48,15 +48,16 @@ class _Demuxer:
 
     def run(self, from_s: float) -> Iterator[Track | Packet]:
         stored = self._stored()
-        opening, first, count = self._first_frame(stored)
-        track = self._track(first, count - len(opening))
+        decoder = self._first_decoder()
+        opening, first, count = self._first_frame(stored, decoder)
+        track = self._track(first, decoder, count - len(opening))
         yield track
 
         clock, tick_s = Clock(1 / self._rate), float(self._stream.time_base or 0)
         start = opening[0][0].pts or 0
         # An edit list can hide the first frames.
         origin_s = (first.pts - start) * tick_s if opening[0][0].is_discard and first.pts is not None else 0.0
-        del first
+        del first, decoder
         if from_s and track.stamped and self._format in _SEEKABLE:
             self._container.seek(start + round(from_s / tick_s), stream=self._stream)
             if not (opening := list(islice(stored := self._stored(), 1))):
@@ -119,11 +120,20 @@ class _Demuxer:
         if self._duration_s and (cut_short or reached_s < self._duration_s - _LENGTH_SLACK_S):
             raise VideoError(f"truncated: it ends after {reached_s:.1f} s of {self._duration_s:.1f} s")
 
+    def _first_decoder(self) -> av.VideoCodecContext:
+        """The stream's own knows what a container says of the picture, but would hold its memory to the end."""
+        own = self._stream.codec_context
+        if self._format != "rtsp":
+            return own
+        decoder = cast(av.VideoCodecContext, av.CodecContext.create(own.name, "r"))
+        decoder.extradata, decoder.reorder_depth = own.extradata, own.reorder_depth
+        return decoder
+
     def _first_frame(
-        self, stored: Iterator[tuple[av.Packet[Any], float]]
+        self, stored: Iterator[tuple[av.Packet[Any], float]], decoder: av.VideoCodecContext
     ) -> tuple[list[tuple[av.Packet[Any], float]], av.VideoFrame, int]:
         """The packets from the first usable key frame on, the frame itself, and how many packets were read."""
-        decoder, started = self._stream.codec_context, time.monotonic()
+        started = time.monotonic()
         decoder.options, decoder.thread_count = dict(LIMITS), 1
         opening: deque[tuple[av.Packet[Any], float]] = deque(maxlen=_MOST_OPENING_PACKETS)
         frames: list[av.VideoFrame] = []
@@ -144,7 +154,7 @@ class _Demuxer:
         first_key = next((index for index, (packet, _) in enumerate(opening) if packet.is_keyframe), 0)
         return list(opening)[first_key:], frames[0], count
 
-    def _track(self, first: av.VideoFrame, frames_before: int) -> Track:
+    def _track(self, first: av.VideoFrame, decoder: av.VideoCodecContext, frames_before: int) -> Track:
         context = self._stream.codec_context
         return Track(
             codec=context.name,
@@ -158,7 +168,7 @@ class _Demuxer:
             rate=self._rate,
             duration_s=self._duration_s,
             stamped=self._format not in _UNSTAMPED,
-            reordered=bool(context.has_b_frames),
+            reordered=bool(decoder.has_b_frames),
             intra_only=context.codec.intra_only,
             frames_before=max(0, frames_before),
         )
