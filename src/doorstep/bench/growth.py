@@ -28,6 +28,13 @@ from doorstep.service.store import Store
 
 _NOISE_S = 0.1
 _ENCODING = "-an -c:v libx264 -preset superfast -g 30 -sc_threshold 0 -bf 0"
+_RECIPES = Path("recipes/paper").absolute()
+_TUNING = """
+name = "door"
+base = "shipped"
+manifest = "manifest.csv"
+action = {{ tune = true, steps = {steps}, batch = 4, learning_rate = 3e-4, excitation = false, probes = false }}
+"""
 
 
 class Size(NamedTuple):
@@ -40,36 +47,40 @@ class Size(NamedTuple):
 
 class Trial(NamedTuple):
     run: Callable[[Size], Cost]
-    """In a working folder of its own, where the videos lie in `videos`."""
+    """In a working folder of its own, where the videos lie in `videos`, and what outlasts it in `kept`."""
     usual: Size
     growing: tuple[str, ...] = ("length", "pixels", "number")
+    slow_start: bool = False
+    """Its least job would skip part of its start-up, which is worked out from three times the number instead."""
 
 
 def bench_growth(recording: Recording, names: Sequence[str]) -> None:
-    """Start-up, which is what the least job costs, would hide growth, and is taken off."""
+    """Start-up would hide growth, and is taken off."""
     if unknown := set(names) - _TRIALS.keys():
         raise DoorstepError(f"{min(unknown)} is not measured; choose from {', '.join(_TRIALS)}")
     rows = []
     with tempfile.TemporaryDirectory() as cuts:
         for name in names or _TRIALS:
-            run, usual, growing = _TRIALS[name]
-            least = Size(min(usual.length, 0.3))
+            run, usual, growing, slow_start = _TRIALS[name]
+            other = usual._replace(number=3 * usual.number) if slow_start else Size(min(usual.length, 0.3))
             larger = (usual._replace(**{how: 10 * getattr(usual, how)}) for how in growing)
-            start, base, *costs = (_measure(run, each, recording, Path(cuts)) for each in (least, usual, *larger))
+            beside, base, *costs = (_measure(run, each, recording, Path(cuts)) for each in (other, usual, *larger))
+            start_s = beside.cpu_s
+            if slow_start or not usual.length:  # Then the other job is work too.
+                start_s -= other.number * (base.cpu_s - beside.cpu_s) / (usual.number - other.number)
             for how, cost in zip(growing, costs, strict=True):
-                # The least job is itself one of the number, where that is all that there is to it.
-                extra = 0 if usual.length else (base.cpu_s - start.cpu_s) / (usual.number - 1)
-                usual_s, tenfold_s = (each.cpu_s - start.cpu_s + extra for each in (base, cost))
+                usual_s, tenfold_s = base.cpu_s - start_s, cost.cpu_s - start_s
                 times = f"{tenfold_s / usual_s:.1f}" if usual_s > _NOISE_S else "-"
-                seconds = (f"{each.cpu_s:.1f}" for each in (start, base, cost))
+                seconds = (f"{each:.1f}" for each in (start_s, base.cpu_s, cost.cpu_s))
                 rows.append((f"{name}: {how}", *seconds, times, f"{base.peak_mb:.0f}, {cost.peak_mb:.0f}"))
-    print_table("CPU seconds", ("", "least", "usual", "tenfold", "times", "peak MB"), rows)
+    print_table("CPU seconds", ("", "start-up", "usual", "tenfold", "times", "peak MB"), rows)
 
 
 def _measure(run: Callable[[Size], Cost], size: Size, recording: Recording, cuts: Path) -> Cost:
     video = recording.video.absolute()
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         Path("videos").mkdir()
+        Path("kept").symlink_to(video.parent)
         for index in range(size.number if size.length else 0):
             shutil.copyfile(_cut(video, size, cuts), f"videos/{index}.mp4")
             with Path(f"videos/{index}.mp4").open("ab") as file:
@@ -125,6 +136,34 @@ def _learn(size: Size) -> Cost:
     return measure_command([*DOORSTEP, "learn"])
 
 
+def _train(size: Size) -> Cost:
+    """Each video is both trained on and validated with, and adds five steps."""
+    shutil.copytree("videos", "copies")
+    rows = (
+        f"{folder}/{index}.mp4,{split},delivery@5\n"
+        for folder, split in (("videos", "train"), ("copies", "validation"))
+        for index in range(size.number)
+    )
+    Path("manifest.csv").write_text("".join(("video,split,events\n", *rows)))
+    Path("door.toml").write_text(_TUNING.format(steps=5 * size.number))
+    return measure_command([*DOORSTEP, "train", "door.toml"])
+
+
+def _export(size: Size) -> Cost:
+    _train(size)
+    return measure_command([*DOORSTEP, "export", "door.toml"])
+
+
+def _paper(size: Size) -> Cost:
+    """Its rows are trained once, beforehand, since `train` has that growth. It renders and scores the test scenes."""
+    budget = ("--steps", 1, "--batch", 2, "--train", 4, "--validation", 4, "--test", size.number)
+    command = ("env", "DOORSTEP_DATA=videos", *DOORSTEP, "paper", _RECIPES, *budget, "--run")
+    if not Path("kept/paper/report.md").exists():
+        measure_command([*command, "kept/paper"])
+    shutil.copytree("kept/paper", "run", ignore=shutil.ignore_patterns("test", "test-*", "*.checkpoint"))
+    return measure_command([*command, "run"])
+
+
 _VISIT, _MOMENT = Size(15), Size(2, start_s=4)
 _TRIALS = {
     "scan": Trial(_command("scan videos --out out"), _VISIT),
@@ -135,4 +174,8 @@ _TRIALS = {
     "doorstep.spot": Trial(_call("list(doorstep.spot('videos/0.mp4', 'ball'))"), _MOMENT, ("length", "pixels")),
     "learn": Trial(_learn, Size(number=200), ("number",)),
     "synth": Trial(_command("synth scenes --count {number}"), Size(number=3), ("number",)),
+    "label": Trial(_command("label videos labels.csv"), _VISIT, slow_start=True),
+    "train": Trial(_train, _VISIT, ("number",), slow_start=True),
+    "export": Trial(_export, _VISIT, ("number",), slow_start=True),
+    "paper": Trial(_paper, Size(number=8), ("number",), slow_start=True),  # Fewer hold no delivery.
 }
