@@ -6,18 +6,16 @@ import threading
 from dataclasses import replace
 from itertools import chain, pairwise
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from doorstep.bench.footage import ffmpeg
 from doorstep.bench.measuring import print_table
-from doorstep.core.arrays import Array
 from doorstep.core.events import ALERTS, Event
 from doorstep.core.parallel import map_on_cores
 from doorstep.delivery.footage import FRAMES_PER_S
-from doorstep.delivery.model import Model
 from doorstep.delivery.scene import SceneWitness
 from doorstep.evaluation.scanning import load_once
-from doorstep.models.runtime import Network
+from doorstep.models.runtime import remembering
 from doorstep.pipeline.pieces import split
 from doorstep.pipeline.watcher import Sighting, Status, Watcher
 from doorstep.video.reader import VideoReader
@@ -88,7 +86,8 @@ def _on_and_off(video: Path, key_s: int, padded: Path) -> Comparison:
     A visitor who is frozen in the clip's last frame keeps their visit open, and the gate awake. The run with the gate
     then ends after one repeat too.
     """
-    model = _remembering(load_once(None))
+    model = load_once(None)
+    model = replace(model, action=remembering(model.action), scene=SceneWitness(remembering(model.scene.network)))
     gated, plain = (Watcher(model, clips=False, gate=gate) for gate in (True, False))
     idle_s = _IDLE_S * _IDLE_REPEATS
     enough_s = split(padded)[0].length_s - idle_s + _IDLE_S
@@ -107,18 +106,6 @@ def _on_and_off(video: Path, key_s: int, padded: Path) -> Comparison:
     both = events(gated, 0), events(plain, idle_s - _IDLE_S)
     wakings = sum(before.asleep and not after.asleep for before, after in pairwise(idle))
     return Comparison(video, key_s, *both, wakings, idle[-1].decoded / idle[-1].packets)
-
-
-def _remembering(model: Model) -> Model:
-    """The second run mostly shows the scene network the very same pictures, and needn't wait for it again."""
-    answers: dict[bytes, Array] = {}
-
-    def network(pictures: Array) -> Array:
-        if (key := pictures.tobytes()) not in answers:
-            answers[key] = model.scene.network(pictures)
-        return answers[key]
-
-    return replace(model, scene=SceneWitness(cast(Network, network)))
 
 
 def _pad(video: Path, folder: Path) -> dict[int, Path]:

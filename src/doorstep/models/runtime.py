@@ -8,9 +8,10 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import nullcontext
+from hashlib import blake2b
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 import numpy as np
 import onnxruntime
@@ -57,6 +58,18 @@ class Network:
     def __call__(self, pictures: Array) -> Array:
         with _calls:
             return np.asarray(self._run(np.ascontiguousarray(pictures)))
+
+
+def remembering(network: Network) -> Network:
+    """For when the same pictures are shown again. It keeps every answer."""
+    answers: dict[bytes, Array] = {}
+
+    def answer(pictures: Array) -> Array:
+        if (key := blake2b(pictures.tobytes()).digest()) not in answers:
+            answers[key] = network(pictures)
+        return answers[key]
+
+    return cast(Network, answer)
 
 
 def load_network(path: Path, graph: bytes, device: Device) -> Network:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
-from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -20,7 +19,7 @@ from doorstep.delivery.footage import FRAME_PIXELS, FRAMES_PER_S
 from doorstep.delivery.judge import Judge
 from doorstep.delivery.scene import SceneWitness
 from doorstep.evaluation.scanning import load_once
-from doorstep.models.runtime import Network
+from doorstep.models.runtime import Network, remembering
 from doorstep.pipeline.cutter import VisitCutter
 from doorstep.training.baselines.systems import LOOKS_PER_S, frame_score
 from doorstep.video.reader import Pace, VideoReader
@@ -69,23 +68,9 @@ def _silence(clip: Array) -> Array:
     return np.full((1, len(CLASSES)), -LOGIT_LIMIT)
 
 
-def _remembering(network: Network) -> Network:
-    """Two judges ask the same questions."""
-    answers: dict[bytes, Array] = {}
-
-    def answer(pictures: Array) -> Array:
-        if (key := blake2b(pictures.tobytes()).digest()) not in answers:
-            answers[key] = network(pictures)
-        return answers[key]
-
-    return cast(Network, answer)
-
-
 def hear(row: LabelledVideo, panel: Panel) -> Heard:
     shipped, pace = load_once(None), Pace(LOOKS_PER_S)
-    model = replace(
-        shipped, action=_remembering(shipped.action), scene=SceneWitness(_remembering(shipped.scene.network))
-    )
+    model = replace(shipped, action=remembering(shipped.action), scene=SceneWitness(remembering(shipped.scene.network)))
     fused, scene = Judge(model), Judge(replace(model, action=cast(Network, _silence)))
     calls: dict[str, list[Call]] = {name: [] for name in (*panel.actions, *panel.baselines, "action", "scene", "fused")}
     verdicts = []
