@@ -200,7 +200,7 @@ def test_other_sources_get_one_line(source):
 
 
 @pytest.mark.parametrize(
-    ("speed", "read_s", "most_waits"), [(1, 0.001, 150), (8, 0.001, 600), (1, 0.03, 600), (1, 0.06, 600)]
+    ("speed", "read_s", "most_waits"), [(1, 0.001, 150), (2, 0.001, 150), (8, 0.001, 150), (1, 0.06, 600)]
 )
 def test_reading_in_bursts_wakes_less_often_and_never_falls_behind(monkeypatch, speed, read_s, most_waits):
     class Clock:
@@ -215,9 +215,9 @@ def test_reading_in_bursts_wakes_less_often_and_never_falls_behind(monkeypatch, 
     def camera():
         for index in range(600):
             clock.waits += (sent_s := index / 15 / speed) > clock.now_s + 0.02
-            clock.now_s = max(clock.now_s, sent_s) + read_s
+            clock.now_s = max(clock.now_s, sent_s) + read_s + 0.15 * (index == 100)  # with one hiccup
             yield Packet(index / 15, 0, 0, False, 0, None)
 
     monkeypatch.setattr("doorstep.video.live.time", clock := Clock())
-    assert max(clock.now_s - each.time_s / speed for each in in_bursts(camera())) < 0.5
+    assert max(clock.now_s - each.time_s / speed for each in in_bursts(camera())) < 0.6
     assert clock.waits <= most_waits

@@ -123,7 +123,7 @@ class _Demuxer:
     def _first_decoder(self) -> av.VideoCodecContext:
         """The stream's own knows what a container says of the picture, but would hold its memory to the end."""
         own = self._stream.codec_context
-        if self._format != "rtsp":
+        if self._format not in ("rtsp", "mpegts"):
             return own
         decoder = cast(av.VideoCodecContext, av.CodecContext.create(own.name, "r"))
         decoder.extradata, decoder.reorder_depth = own.extradata, own.reorder_depth

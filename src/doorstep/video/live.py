@@ -22,24 +22,27 @@ _MOST_WAITING = 300
 # Taking packets in batches wakes the reading thread less often.
 _BATCH_S = 0.4
 # The pause is no longer than a hiccup of Wi-Fi, which cameras sit out. The rest of the round is for catching up.
-_ROUND_S, _PAUSE_S, _IN_STEP_S = 0.3, 0.25, 0.1
+_ROUND_S, _PAUSE_S = 0.3, 0.25
+_LEAST_WAIT_S, _MOST_BEHIND_S = 0.01, 0.1
 _ROUNDS_REMEMBERED = 200  # A minute, in which two clocks drift little.
 
 
 def in_bursts(items: Generator[Track | Packet, None, None]) -> Generator[Track | Packet, None, None]:
     """Let a few frames gather in the socket between reads, which then cost little more than half as much.
 
-    It pauses only while the stream keeps step with the clock: not when it has fallen behind, or is played fast.
+    It pauses only once it has caught up: after a packet that it had to wait for, and that came as early as any does.
     """
-    due_s, lags_s = 0.0, deque[float](maxlen=_ROUNDS_REMEMBERED)
+    due_s, asked_s, lags_s = 0.0, math.inf, deque[float](maxlen=_ROUNDS_REMEMBERED)
     with closing(items):
         for item in items:
+            came_s = time.monotonic()
             yield item
             if isinstance(item, Packet) and item.time_s >= due_s:
-                due_s, lag_s = item.time_s + _ROUND_S, time.monotonic() - item.time_s
-                if abs(lag_s - min(lags_s, default=math.inf)) < _IN_STEP_S:
+                due_s = item.time_s + _ROUND_S
+                lags_s.append(came_s - item.time_s)
+                if came_s - asked_s > _LEAST_WAIT_S and lags_s[-1] - min(lags_s) < _MOST_BEHIND_S:
                     time.sleep(_PAUSE_S)
-                lags_s.append(lag_s)
+            asked_s = time.monotonic()
 
 
 def read_ahead(items: Generator[T, None, None], stop: threading.Event, timeout_s: float) -> Generator[T, None, None]:
