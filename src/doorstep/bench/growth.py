@@ -174,7 +174,7 @@ _TRIALS = {
     "doorstep.spot": Trial(_call("list(doorstep.spot('videos/0.mp4', 'ball'))"), _MOMENT, ("length", "pixels")),
     "learn": Trial(_learn, Size(number=200), ("number",)),
     "synth": Trial(_command("synth scenes --count {number}"), Size(number=3), ("number",)),
-    "label": Trial(_command("label videos labels.csv"), _VISIT, slow_start=True),
+    "label": Trial(_command("label videos labels.csv"), Size(6, start_s=2), slow_start=True),
     "train": Trial(_train, _VISIT, ("number",), slow_start=True),
     "export": Trial(_export, _VISIT, ("number",), slow_start=True),
     "paper": Trial(_paper, Size(number=8), ("number",), slow_start=True),  # Fewer hold no delivery.
