@@ -7,6 +7,10 @@ from doorstep.evaluation.spotting import Trial
 from doorstep.tiny.model import SpotModel
 
 
+def f1_of(model, clip):
+    return Trial.of(model, clip).outcomes(model.card).counts(model.card.threshold).f1
+
+
 @pytest.mark.parametrize(
     ("name", "sequence", "least_f1"),
     [
@@ -15,7 +19,8 @@ from doorstep.tiny.model import SpotModel
         ("aerial", "aerial-kit-munichstreet04", 0.9),
     ],
 )
-def test_accuracy_holds(data, name, sequence, least_f1):
+def test_accuracy_holds_with_and_without_skipping(data, name, sequence, least_f1):
     (clip,) = (each for each in read_clips(data / "tiny/manifest.csv") if each.name == sequence)
-    model = SpotModel.load(name)
-    assert Trial.of(model, clip).outcomes(model.card).counts(model.card.threshold).f1 >= least_f1
+    skipping, full = (f1_of(SpotModel.load(name, skip), clip) for skip in (True, False))
+    assert skipping >= least_f1
+    assert skipping == pytest.approx(full, abs=0.005)

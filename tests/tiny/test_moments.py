@@ -42,6 +42,12 @@ def test_a_repeated_frame_is_never_a_neighbour(rate):
     assert [stamp.frame for stamp in found[2].shot.stamps] == [3, 4]
 
 
+def test_a_repeat_of_the_first_frame_is_folded_though_it_was_encoded_again():
+    source = list(shots([slice(start, start + 20) for start in (0, 0, 30, 60, 90)], 30))
+    source[1].grey[0, 300] = 50
+    assert [stamp.frame for stamp in next(moments(source, 1 / 30, 0, False)).shot.stamps] == [1, 2]
+
+
 @given(st.lists(st.integers(0, 5), max_size=90), st.sampled_from([1, 7, 30, 240]), st.sampled_from([0, 3]))
 def test_every_frame_comes_out_once_and_in_order(positions, rate, background_s):
     found = moments(shots(positions, rate), 0.15, background_s, False)

@@ -13,8 +13,8 @@ from doorstep.evaluation.truth import Truth, read_truth
 from doorstep.pipeline.spotter import Spotter
 from doorstep.tiny.boxes import Found, around, centres, distances, iou, pair_cheapest, sizes
 from doorstep.tiny.model import SpotCard, SpotModel
-from doorstep.tiny.moments import Stamp
 from doorstep.tiny.settings import Scoring
+from doorstep.tiny.steps import Step
 from doorstep.video.pictures import open_pictures
 
 _LEAST_IOU = 0.5
@@ -87,7 +87,7 @@ class Trial:
     clip: Clip
     truths: dict[int, Truth]
     spotter: Spotter
-    frames: list[tuple[list[Stamp], Found]]
+    frames: list[Step]
 
     @classmethod
     def of(cls, model: SpotModel, clip: Clip) -> "Trial":

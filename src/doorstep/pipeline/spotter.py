@@ -10,10 +10,12 @@ from doorstep.core.errors import VideoError
 from doorstep.pipeline.shots import rate_of, shots_of, zoomed_wh
 from doorstep.tiny.boxes import Found
 from doorstep.tiny.detections import Detections
+from doorstep.tiny.faintness import detect_in_faint
 from doorstep.tiny.linking import link
 from doorstep.tiny.model import SpotCard, SpotModel
-from doorstep.tiny.moments import Moment, Stamp, moments
+from doorstep.tiny.moments import Moment, moments
 from doorstep.tiny.stacks import stack
+from doorstep.tiny.steps import Step
 from doorstep.tiny.zoom import choose_zoom
 from doorstep.video.picture import Picture
 from doorstep.video.pictures import ImageFolder
@@ -52,16 +54,16 @@ class Spotter:
         if errors:
             raise errors[0]
 
-    def detect(self, pictures: Iterator[Picture]) -> Iterator[tuple[list[Stamp], Found]]:
+    def detect(self, pictures: Iterator[Picture]) -> Iterator[Step]:
         """Each distinct frame's own detections, in the network's pixels."""
         if self.zoom is None:
             opening = self._opening(pictures)
             self.zoom = choose_zoom(self._model.card.viewing, self.size_wh, lambda zoom: self._probe(opening, zoom))
             pictures = chain((opening.popleft() for _ in range(len(opening))), pictures)
         for moment in self._moments(pictures, self.zoom):
-            yield moment.shot.stamps, self._model.detect(stack(*moment.pictures))
+            yield Step(moment.shot.stamps, self._find(moment))
 
-    def follow(self, frames: Iterable[tuple[list[Stamp], Found]], card: SpotCard) -> Iterator[Detections]:
+    def follow(self, frames: Iterable[Step], card: SpotCard) -> Iterator[Detections]:
         for stamps, found, track_ids in link(frames, card.linking, card.threshold):
             assert self.zoom is not None
             to_source = np.divide(self.size_wh, zoomed_wh(self.size_wh, self.zoom))
@@ -70,6 +72,10 @@ class Spotter:
             labels = tuple(card.labels[kind] for kind in found.classes[inside])
             for stamp in stamps:
                 yield Detections(*stamp, xyxy[inside], found.scores[inside], track_ids[inside], labels)
+
+    def _find(self, moment: Moment) -> Found:
+        detect, look, stacked = self._model.detect, self._model.card.viewing.look, stack(*moment.pictures)
+        return detect(stacked) if look is None else detect_in_faint(detect, stacked, look)
 
     def _moments(self, pictures: Iterable[Picture], zoom: float) -> Iterator[Moment]:
         viewing = self._model.card.viewing
@@ -91,4 +97,4 @@ class Spotter:
 
     def _probe(self, opening: deque[Picture], zoom: float) -> Found:
         spread = [opening[at * (len(opening) - 1) // (_PROBED - 1)] for at in range(_PROBED)] if opening else []
-        return Found.joined(self._model.detect(stack(*each.pictures)) for each in self._moments(spread, zoom))
+        return Found.joined(map(self._find, self._moments(spread, zoom)))

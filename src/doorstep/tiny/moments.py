@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import reduce
-from itertools import chain
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 import cv2
@@ -17,8 +17,9 @@ from doorstep.tiny.registration import homography, registered
 CHANGED = 12
 """Grey levels that compression and sensor noise seldom reach."""
 _LONGEST_REPEAT_S = 0.5
-# A repeat that was encoded again differs in a few pixels: far fewer than two real frames do.
+# A repeat that was encoded again differs a little, in a few pixels: far less than two real frames do.
 _REPEAT_SHARE = 0.03
+_SMALL_CHANGE = 100 * 30  # pixels times grey levels
 _SAMPLES = 7
 _WARM_UP_S = 6.0
 _MOST_HELD_BYTES = 128 * 2**20
@@ -71,22 +72,31 @@ def moments(shots: Iterable[Shot], gap_s: float, background_s: float, register: 
         yield Moment(shot, (before, shot.grey, after, background))
 
 
-def _changed_pixels(a: Array, b: Array, least: int = CHANGED) -> int:
+def _change(a: Array, b: Array) -> float:
+    """The sum of the differences that noise doesn't explain."""
+    return float(cv2.sumElems(cv2.threshold(cv2.absdiff(a, b), CHANGED, 0, cv2.THRESH_TOZERO)[1])[0])
+
+
+def _changed_pixels(a: Array, b: Array, least: int) -> int:
     return cv2.countNonZero(cv2.threshold(cv2.absdiff(a, b), least, 1, cv2.THRESH_BINARY)[1])
 
 
 def _distinct(shots: Iterable[Shot]) -> Iterator[Shot]:
     """Fold repeated frames into the shot that they repeat. Left in, they would blank a difference channel."""
-    held, usual = None, 0
+    shots = iter(shots)
+    first = list(islice(shots, 4))  # The frames after the second tell whether that one is a repeat.
+    held, usual = None, min((_change(a.grey, b.grey) for a, b in pairwise(first[1:])), default=0)
+    shots = chain(iter(first), shots)
+    del first
     for shot in shots:
         if held is not None:
-            changed = _changed_pixels(shot.grey, held.grey)
+            changed = _change(shot.grey, held.grey)
             brief = len(held.stamps) == 1 or shot.time_s - held.time_s < _LONGEST_REPEAT_S
             if brief and changed <= _REPEAT_SHARE * usual:
                 held.stamps += shot.stamps
                 continue
             # One cut or flash must not make the frames after it look like repeats.
-            usual = min(changed, 2 * usual + 100)
+            usual = min(changed, 2 * usual + _SMALL_CHANGE)
             yield held
         held = shot
     if held is not None:

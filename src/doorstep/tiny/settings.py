@@ -10,6 +10,15 @@ from doorstep.core.sections import Section
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
+class Look(Section):
+    """The training footage, in grey levels, at the size at which the network sees it."""
+
+    least_contrast: PositiveFloat
+    """The standard deviation of its flattest pictures."""
+    detail: PositiveFloat
+    """The usual mean difference between pixels that are two apart."""
+
+
 class Viewing(Section):
     """How frames become the network's input."""
 
@@ -24,6 +33,8 @@ class Viewing(Section):
     most_zoom: float = Field(1, gt=0, le=4)
     object_px: tuple[PositiveFloat, PositiveFloat] | None = None
     """The sizes at which the network sees best. If set, a video whose objects are outside them is rescaled."""
+    look: Look | None = None
+    """If set, dimmer footage is stretched, and the scores in softer footage are raised."""
 
     def zoom(self, size_wh: tuple[int, int]) -> float:
         return min(self.most_zoom, math.sqrt(self.pixels / math.prod(size_wh)))
@@ -57,8 +68,8 @@ class Linking(Section):
     """How much of a detection's score comes from its track in the frames around it."""
     memory: Share = 0
     """How much of it comes from the best that its track did, on the move, in the seconds around it."""
-    rivalry: Share = 0
-    """How much of its score a detection loses to a better one in its frame. For scenes with one object."""
+    single: bool = False
+    """There is one object at most, so only the likeliest path through the detections is kept."""
 
 
 class Scoring(Section):

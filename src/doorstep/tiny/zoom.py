@@ -13,7 +13,7 @@ MOST_PIXELS = 4096 * 4096
 _MOST_ZOOM = 3
 _OTHER_ZOOMS = (0.4, 2, 4)
 _INSIDE = 1.3
-_SURE = 0.4
+_SURE = 0.5
 # Fewer sure detections than this say nothing of the scene's scale: they may be leaves or noise.
 _LEAST_OBJECTS = 4
 # Where the usual zoom finds nothing, the scene is most likely empty, and a few finds at another are false.
