@@ -31,8 +31,8 @@ from doorstep.video.pictures import open_pictures
 
 Network = Callable[[Array], object]
 _TILE_PX, _OVERLAP_PX = 512, 16
-# The peer is slow and steady, so it is timed on this many pixels, and on three frames at least.
-_PEER_PIXELS = 4_000_000
+# The peer is slow and steady, so it is timed on this many pixels, and on enough frames that opening counts little.
+_PEER_PIXELS, _PEER_FRAMES = 4_000_000, 10
 
 
 def _eager() -> Network:
@@ -93,7 +93,7 @@ def _ms_each(run: Callable[[], Iterator[object]]) -> float:
 def _run_peer(video: Path, viewing: Viewing, peer: Network, peer_wh: tuple[int, int]) -> Iterator[object]:
     with open_pictures(video) as reader:
         every: Iterator[Picture] = reader.pictures()
-        pictures = islice(every, max(3, _PEER_PIXELS // (peer_wh[0] * peer_wh[1])))
+        pictures = islice(every, max(_PEER_FRAMES, _PEER_PIXELS // (peer_wh[0] * peer_wh[1])))
         for moment in moments(shots_of(pictures, peer_wh, None), viewing.gap_s, 0, viewing.register_frames):
             whole = stack(*moment.pictures)
             side = _TILE_PX if viewing.register_frames else max(peer_wh)

@@ -35,10 +35,12 @@ def cases(folder: Path) -> Iterator[Case]:
     yield Case("Badminton", "ball", data / "ball-badminton-paris-1/video.mp4", (300, 300))
     yield Case("Tennis", "ball", data / "ball-tennis-game1-clip1/video.mp4", (300, 300))
     yield Case("PETS", "street", data / "surveillance-pets09-s2l1/video.mp4", (512, 512))
-    yield Case("CDnet, few walkers", "street", data / "surveillance-cdnet-pedestrians/video.mp4", (512, 512))
+    yield Case("A quiet hall", "street", data_root() / "doors/clips/aboda1_backpack.mp4", (512, 512))
     with open_pictures(data / "aerial-kit-munichcrossroad01/video.mp4") as reader:
-        tiled = (np.tile(each.bgr(), (4, 3, 1))[: _AERIAL_WH[1], : _AERIAL_WH[0]] for each in reader.pictures())
-        video = _saved(folder / "aerial.mp4", tiled, reader.rate)
+        forth = [each.bgr() for each in reader.pictures()]
+    # It has 20 frames. Played forth, back and forth, it is long enough that opening it counts little.
+    tiled = (np.tile(each, (4, 3, 1))[: _AERIAL_WH[1], : _AERIAL_WH[0]] for each in forth + forth[-2:0:-1] + forth)
+    video = _saved(folder / "aerial.mp4", tiled, reader.rate)
     yield Case("KIT, tiled to 2000²", "aerial", video, _AERIAL_WH)
 
 

@@ -12,6 +12,7 @@ from doorstep.core.pictures import size_wh
 from doorstep.tiny.moments import CHANGED
 
 _CELL_PX = 8
+_STRIP_PIXELS = 2**17  # A strip stays in the cache.
 # Beyond this share of the frame, many small parts cost more than one pass over it all.
 _MOST_SHARE = 0.8
 
@@ -24,9 +25,10 @@ class Changes:
 
     @classmethod
     def of(cls, stack: Array) -> "Changes":
-        ahead, _, behind, background = cv2.split(stack)
-        changed = _pooled(cv2.max(cv2.min(ahead, behind), background), _CELL_PX) > CHANGED
-        return cls(changed.astype(np.uint8), size_wh(stack))
+        rows = _CELL_PX * math.ceil(_STRIP_PIXELS / _CELL_PX / stack.shape[1])
+        strips = [_pooled_rows(_change(stack[top : top + rows]), _CELL_PX) for top in range(0, len(stack), rows)]
+        changed = _pooled_rows(cv2.transpose(np.vstack(strips)), _CELL_PX) > CHANGED
+        return cls(cv2.transpose(changed.astype(np.uint8)), size_wh(stack))
 
     def under(self, xyxy: Array) -> Array:
         """Whether anything changes in each box."""
@@ -37,7 +39,9 @@ class Changes:
     def regions(self, margin_px: int, multiple_px: int) -> list[Box]:
         """Boxes that don't overlap, around the changes. Their corners lie on the network's coarsest grid."""
         reach, grid_px = 2 * math.ceil(margin_px / _CELL_PX) + 1, math.lcm(multiple_px, _CELL_PX)
-        cells = _pooled(cv2.dilate(self.cells, np.ones((reach, reach), np.uint8)), grid_px // _CELL_PX)
+        cells = cv2.dilate(self.cells, np.ones((reach, reach), np.uint8))
+        for _ in "yx":
+            cells = cv2.transpose(_pooled_rows(cells, grid_px // _CELL_PX))
         while cells.mean() <= _MOST_SHARE:
             blobs = cv2.connectedComponentsWithStats(cells, connectivity=4)[2][1:]
             if (blobs[:, 2] * blobs[:, 3] == blobs[:, 4]).all():
@@ -47,9 +51,13 @@ class Changes:
         return [Box(0, 0, *self.size_wh)]
 
 
-def _pooled(grey: Array, side: int) -> Array:
-    """The largest value in each square. NumPy is quick only across rows."""
-    for _ in range(2):
-        grey = cv2.copyMakeBorder(grey, 0, -len(grey) % side, 0, 0, cv2.BORDER_CONSTANT)
-        grey = cv2.transpose(grey.reshape(-1, side, grey.shape[1]).max(1))
-    return grey
+def _change(stack: Array) -> Array:
+    ahead, _, behind, background = cv2.split(stack)
+    return cv2.max(cv2.min(ahead, behind), background)
+
+
+def _pooled_rows(grey: Array, count: int) -> Array:
+    """The largest value in each `count` rows. NumPy is quick only across rows."""
+    if lacking := -len(grey) % count:
+        grey = cv2.copyMakeBorder(grey, 0, lacking, 0, 0, cv2.BORDER_CONSTANT)
+    return np.asarray(grey.reshape(-1, count, grey.shape[1]).max(1))

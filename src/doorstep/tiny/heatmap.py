@@ -17,8 +17,11 @@ _NEIGHBOURS = np.ones((3, 3), np.uint8)
 def decode_centres(maps: Array, least_score: float) -> Found:
     """`maps` is (4 + classes) x rows x columns. An object is a peak of its class's logits."""
     logits = maps[4:]
+    peaks = np.flatnonzero(logits >= math.log(least_score / (1 - least_score)))
+    if not len(peaks):
+        return Found.joined([])
     rivals = np.stack([cv2.dilate(each, _NEIGHBOURS) for each in logits])
-    peaks = np.flatnonzero(logits >= np.maximum(rivals, math.log(least_score / (1 - least_score))))
+    peaks = peaks[logits.take(peaks) >= rivals.take(peaks)]
     classes, rows, columns = np.unravel_index(peaks, logits.shape)
     shapes = maps[:4, rows, columns].T
     centres_xy = (np.column_stack((columns, rows)) + 0.5 + shapes[:, :2]) * STRIDE

@@ -115,10 +115,16 @@ class _Linker:
     def _costs(self, tracks: list[_Track], found: Found, top_speed: float) -> Array:
         """Of each track taking each detection. Points are complex numbers."""
         kinds, steps, scores, sides = np.array(
-            [(t.kind, self._pace.step - t.last, max(t.scores[-1], t.runs[-1]), t.boxes[-1].area ** 0.5) for t in tracks]
+            [
+                (t.kind, self._pace.step - t.last, max(t.scores[-1], t.runs[-1]), t.boxes[-1].area ** 0.5)
+                for t in tracks
+            ],
+            np.float32,
         ).T[..., None]
-        starts, velocities = np.array([(complex(*t.boxes[-1].centre), t.velocity) for t in tracks]).T[..., None]
-        moves, ways = centres(found.xyxy) @ (1, 1j) - starts, velocities * steps
+        starts, velocities = np.array([(complex(*t.boxes[-1].centre), t.velocity) for t in tracks], np.complex64).T[
+            ..., None
+        ]
+        moves, ways = (centres(found.xyxy) @ (1, 1j)).astype(np.complex64) - starts, velocities * steps
         slack = sides / 2 + _SLACK_PX + _SLACK_SHARE * np.abs(ways)
         errors, leaps = np.abs(moves - ways) / slack, np.abs(moves) / (slack + top_speed)
         sure = np.minimum(scores, found.scores)

@@ -12,16 +12,19 @@ _PIXELS = 512 * 512
 _CORNERS = 300
 _LEAST_CORNERS = 12
 _MOST_ERROR_PX = 0.7
+_WINDOW = 16, 16  # It fills the vector registers, and takes half the time of 15.
 
 
 def homography(grey: Array, onto: Array) -> Array:
     """What takes the points of `grey` to the same ground in `onto`. Without enough texture, it moves nothing."""
     own, other = shrink(grey, _PIXELS), shrink(onto, _PIXELS)
     # Weak corners, evenly spread. The strongest are on roofs, which slide against the ground.
-    corners = cv2.goodFeaturesToTrack(own, 0, 0.001, 0.8 * math.sqrt(own.size / _CORNERS))
+    coarse = shrink(own, _PIXELS // 4)
+    corners = cv2.goodFeaturesToTrack(coarse, 0, 0.001, 0.8 * math.sqrt(coarse.size / _CORNERS))
     if corners is None or len(corners) < _LEAST_CORNERS:
         return np.eye(3)
-    moved, found, _ = cv2.calcOpticalFlowPyrLK(own, other, corners, corners.copy(), winSize=(15, 15), maxLevel=4)
+    corners = corners * np.divide(size_wh(own), size_wh(coarse), dtype=np.float32)
+    moved, found, _ = cv2.calcOpticalFlowPyrLK(own, other, corners, corners.copy(), winSize=_WINDOW, maxLevel=4)
     followed = found.ravel() > 0
     if followed.sum() < _LEAST_CORNERS:
         return np.eye(3)
