@@ -35,7 +35,7 @@ def cases(folder: Path) -> Iterator[Case]:
     yield Case("Badminton", "ball", data / "ball-badminton-paris-1/video.mp4", (300, 300))
     yield Case("Tennis", "ball", data / "ball-tennis-game1-clip1/video.mp4", (300, 300))
     yield Case("PETS", "street", data / "surveillance-pets09-s2l1/video.mp4", (512, 512))
-    yield Case("A quiet hall", "street", data_root() / "doors/clips/aboda1_backpack.mp4", (512, 512))
+    yield Case("A drone over a field", "street", data / "other-drone-008/video.mp4", (512, 512))
     with open_pictures(data / "aerial-kit-munichcrossroad01/video.mp4") as reader:
         forth = [each.bgr() for each in reader.pictures()]
     # It has 20 frames. Played forth, back and forth, it is long enough that opening it counts little.
