@@ -111,7 +111,7 @@ class _Trellis:
             rows[:-_CANDIDATES] = rows[_CANDIDATES:]
             rows[-_CANDIDATES:][: len(new)] = new
         self._worths[-_CANDIDATES:][len(points) :] = -np.inf
-        return earlier_moves
+        return np.asarray(earlier_moves)
 
 
 def _logit(scores: Array | float) -> Array:
