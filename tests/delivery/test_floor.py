@@ -1,8 +1,7 @@
 import pytest
 
 from doorstep.core.boxes import Box
-from doorstep.delivery.floor import floor_in_view, someone_stood_close
-from doorstep.delivery.scene import Glimpse
+from doorstep.delivery.floor import floor_in_view
 from doorstep.motion.visits import Visit
 
 
@@ -26,8 +25,3 @@ class Seen:
 )
 def test_the_floor_is_hidden_only_where_someone_stays_with_their_feet_below_the_frame(seconds, box_at, expected):
     assert floor_in_view(Seen(seconds, box_at)) == expected
-
-
-@pytest.mark.parametrize(("heights", "expected"), [([0, 0.7, 0.8, 0], True), ([0, 0.7, 0], False), ([0.2] * 9, False)])
-def test_it_takes_a_tall_person_in_several_glimpses_to_hide_the_floor(heights, expected):
-    assert someone_stood_close([Glimpse(0, each) for each in heights]) == expected

@@ -31,8 +31,9 @@ def test_fusion_treats_a_pickup_as_a_delivery_backwards(action, log_odds):
 
 
 @pytest.mark.parametrize(
-    ("loads", "label"),
+    ("log_odds", "label"),
     [((4, -3), "delivery"), ((-3, 4), "pickup"), ((-4, -4), "other"), ((1, -1), "unsure"), ((4, 4), "unsure")],
 )
-def test_over_a_hidden_floor_only_plain_hands_decide(loads, label):
-    assert Verdict(weigh_action(np.exp([1.5, -1, -1])) + weigh_hands(loads), 0).label(0.3) == label
+def test_over_a_hidden_floor_only_plain_hands_decide(model, log_odds, label):
+    verdict = Verdict(weigh_action(np.exp([1.5, -1, -1])) + weigh_hands(log_odds), 0)
+    assert verdict.label(model.card.uncertainty_threshold) == label

@@ -55,6 +55,7 @@ def test_openvino_loads_no_telemetry():
     [
         ("delivery", "action", (16, 112, 112, 5)),
         ("delivery", "scene", (2, 128, 128, 4)),
+        ("delivery", "hands", (1, 128, 128, 4)),
         ("ball", "detector", (2, 64, 96, 4)),
     ],
 )

@@ -7,6 +7,7 @@ from doorstep.core.pictures import difference
 from doorstep.datasets.photos import read_boxed, write_outlined
 from doorstep.delivery.pairs import OBJECT
 from doorstep.synth.real import RealPictures
+from doorstep.training.hands_data import GlimpseBatches, write_snapshots
 from doorstep.training.outlines import outline_photos
 from doorstep.training.pasting import Paster
 from doorstep.training.puppets import write_puppet
@@ -50,3 +51,15 @@ def test_a_puppet_carries_its_parcel_in_for_a_delivery_and_out_for_a_pickup(data
         carried = np.array([each["masks"][0, ..., 1].sum(axis=(1, 2)) for each in samples if each["labels"] == label])
         assert not carried[:, empty_handed].any()
         assert carried[:, -1 - empty_handed].all()
+
+
+def test_a_glimpse_that_shows_a_load_is_of_someone_who_holds_one(data, outlines, tmp_path):
+    real = RealPictures(data, outlines, held_out=False)
+    real.videos = real.videos[:1]
+    snapshots = write_snapshots(range(6), tmp_path, data, outlines)
+    views, maps, holds, known = GlimpseBatches([snapshots], real, 120, 0)[0]
+    shown = (maps[:, 1].max(axis=(1, 2)) > 0.9) & known[:, 1]
+    assert views.shape == (120, 128, 128, 4)
+    assert 15 < shown.sum() < 90
+    assert (holds[shown] == 1).all()
+    assert (holds[~shown] == 0).sum() > 20

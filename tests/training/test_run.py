@@ -17,6 +17,7 @@ scene = [
     { steps = 2, batch = 4, learning_rate = 1e-3 },
     { steps = 1, batch = 2, learning_rate = 1e-4, frozen_layers = 3 },
 ]
+hands = { visits = 4, validation = 2, steps = 2, batch = 4, learning_rate = 1e-3, frozen_layers = 3 }
 """
 
 

@@ -1,7 +1,5 @@
 """Action evidence: what the 3D network makes of a visit."""
 
-import math
-
 import numpy as np
 
 from doorstep.core.arrays import Array
@@ -9,7 +7,6 @@ from doorstep.core.events import BACKWARDS
 from doorstep.delivery.clips import Framing, backwards, choose_shots, cut_clip
 from doorstep.delivery.evidence import LOGIT_LIMIT
 from doorstep.delivery.footage import Footage
-from doorstep.delivery.scene import Glimpse
 from doorstep.models.runtime import Network
 
 
@@ -18,17 +15,6 @@ def action_evidence(network: Network, footage: Footage, framing: Framing) -> Arr
     clip = cut_clip(footage, choose_shots(footage, framing))
     logits = (network(clip)[0] + network(backwards(clip)[:, :, ::-1])[0, BACKWARDS]) / 2
     return np.asarray(np.exp(logits.clip(-LOGIT_LIMIT, LOGIT_LIMIT)), float)
-
-
-def carried(glimpses: list[Glimpse]) -> tuple[float, float]:
-    """The logits that the visitor came with a thing in their hands, and that they left with one.
-
-    A body often hides what it carries away, so an empty look says less than a loaded one.
-    """
-    loads = np.array([each.load for each in glimpses])
-    part = math.ceil(0.6 * len(loads))
-    came, left = (float(np.sort(each)[-3:].mean()) for each in (loads[:part], loads[-part:]))
-    return came, left
 
 
 def closest_moment_s(footage: Footage) -> float:

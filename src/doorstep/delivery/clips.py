@@ -38,9 +38,14 @@ def choose_shots(footage: Footage, framing: Framing, count: int = CLIP_FRAMES) -
         time_s = footage.frame_at(times[index]).time_s
         nearest = int(np.abs(times - time_s).argmin())
         box = Box.enclosing((Box(*smooth[nearest]), path[nearest][1]))
-        side = np.clip(_MARGIN * box.side, shortest / 5, max(box.side, 1.05 * shortest))
+        side = np.clip(_MARGIN * box.side, least_side(footage), max(box.side, 1.05 * shortest))
         shots.append((time_s, Box.square(box.centre, side)))
     return shots
+
+
+def least_side(footage: Footage) -> float:
+    """A closer crop would show nothing more."""
+    return min(footage.size_wh) / 5
 
 
 def cut_clip(footage: Footage, shots: list[tuple[float, Box]]) -> Array:

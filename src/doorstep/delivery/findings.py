@@ -10,7 +10,9 @@ from doorstep.core.boxes import Box
 from doorstep.core.events import DELIVERY, PICKUP
 from doorstep.delivery.cues import Cues, log_odds, read_cues
 from doorstep.delivery.footage import Footage
-from doorstep.delivery.scene import AFTER, BEFORE, SceneWitness
+from doorstep.delivery.model import Model
+from doorstep.delivery.people import is_carrier
+from doorstep.delivery.scene import AFTER, BEFORE
 from doorstep.delivery.timing import find_handover
 
 _LEAST_LOGIT = -2.0
@@ -41,16 +43,16 @@ class Finding(NamedTuple):
         return DELIVERY if self.view == AFTER else PICKUP
 
 
-def find(witness: SceneWitness, footage: Footage) -> list[Finding]:
+def find(model: Model, footage: Footage) -> list[Finding]:
     return [
         Finding(
             change.view,
             change.box,
             handover.time_s,
-            read_cues(witness, footage, change, handover),
-            witness.is_person(footage, handover.movers),
+            read_cues(model.scene, footage, change, handover),
+            is_carrier(model.hands, footage, handover.movers),
         )
-        for change in witness.changes(footage)
+        for change in model.scene.changes(footage)
         if change.logit > _LEAST_LOGIT
         and change.box.side >= _LEAST_SIDE * math.hypot(*footage.size_wh)
         and (handover := find_handover(footage, change))

@@ -3,7 +3,8 @@
 import numpy as np
 
 from doorstep.delivery.footage import Footage
-from doorstep.delivery.scene import Glimpse
+from doorstep.delivery.glimpses import Glimpse, glimpses
+from doorstep.delivery.model import Model
 
 # Crossing the picture's edge hides the feet for a moment. Nine in ten validation handovers take longer.
 _PASSING_S, _STAYING_S = 2.0, 3.0
@@ -14,9 +15,11 @@ _CLOSE, _SAME_PLACE = 0.45, 0.35
 _LONGEST_GAP_S = 3.0
 
 
-def someone_stood_close(glimpses: list[Glimpse]) -> bool:
-    """Shadows, crowds and leaves also make large blobs at the picture's lower edge, but are no one cut off by it."""
-    return sum(each.cut_height > _CLOSE for each in glimpses) >= 2
+def glimpses_over_hidden_floor(model: Model, footage: Footage) -> list[Glimpse]:
+    """Empty unless a person stood close. Shadows, crowds and leaves also make large blobs at the picture's edge."""
+    seen = glimpses(model.hands, footage) if floor_in_view(footage) < 1 else []
+    close = [(each.time_s, each.box) for each in seen if each.box and each.figure.cut_height > _CLOSE]
+    return seen if close and model.scene.is_person(footage, close) else []
 
 
 def floor_in_view(footage: Footage) -> float:

@@ -19,7 +19,7 @@ PLATE_S = 1.7
 """A plate is the median of frames over this long, which removes those who walk by."""
 _SHORTEST_PLATE_S = 0.5
 _MOST_SHARP = 4 * FRAMES_PER_S
-_SMALL_PIXELS = 416 * 234
+SMALL_PIXELS = 416 * 234
 _MOST_FRAMES = 100
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 _MID_GREY, _LEAST_CHANGE = 110, 7
@@ -47,7 +47,7 @@ class Footage:
 
     @cached_property
     def small_plates(self) -> tuple[Image, Image]:
-        return shrink(self.before, _SMALL_PIXELS), shrink(self.after, _SMALL_PIXELS)
+        return shrink(self.before, SMALL_PIXELS), shrink(self.after, SMALL_PIXELS)
 
     @cached_property
     def change(self) -> Array:
@@ -66,6 +66,10 @@ class Footage:
 
     def frame_at(self, time_s: float) -> Frame:
         return min(self.frames, key=lambda frame: abs(frame.time_s - time_s))
+
+    def plate_without_mover(self, time_s: float) -> Image:
+        """The small plate that is further away in time is the less likely to show them too."""
+        return self.small_plates[time_s - self.visit.start_s < self.visit.end_s - time_s]
 
 
 def _change(plate: Image, other: Image) -> Array:
@@ -97,7 +101,7 @@ class History:
             times = np.array([each.time_s for each in self.small[:-_MOST_SHARP]])  # Thin out evenly.
             del self.small[1 + int(np.argmin(times[2:] - times[:-2]))]
         self.size_wh = size_wh(image := frame.image)
-        self.small.append(Frame(frame.time_s, shrink(image, _SMALL_PIXELS)))
+        self.small.append(Frame(frame.time_s, shrink(image, SMALL_PIXELS)))
         return self.small[-1].image
 
     def release_small(self, keep_from_s: float) -> None:

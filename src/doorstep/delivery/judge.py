@@ -7,11 +7,12 @@ import numpy as np
 
 from doorstep.core.arrays import Array
 from doorstep.core.events import CLASSES
-from doorstep.delivery.action import action_evidence, carried, closest_moment_s
+from doorstep.delivery.action import action_evidence, closest_moment_s
 from doorstep.delivery.findings import Finding, find, weigh
-from doorstep.delivery.floor import floor_in_view, someone_stood_close
+from doorstep.delivery.floor import floor_in_view, glimpses_over_hidden_floor
 from doorstep.delivery.footage import Footage
 from doorstep.delivery.habits import Habits
+from doorstep.delivery.hands import HandsWeights, hands_evidence
 from doorstep.delivery.model import Model
 from doorstep.delivery.testimony import SeenChange, Testimony
 from doorstep.delivery.verdicts import Verdict, weigh_action, weigh_change, weigh_floor, weigh_hands, weigh_mover
@@ -31,14 +32,15 @@ class Judge:
     def verdicts(self, footage: Footage) -> list[Verdict]:
         """One for each event of a visit, or one for the visit if it has none."""
         model = self._model
-        findings = weigh(find(model.scene, footage), footage, model.card.cue_weights)
+        findings = weigh(find(model, footage), footage, model.card.cue_weights)
         fresh = [each for each in findings if not self._already_reported(each)]
         likely = [each for each in fresh if each.log_odds > 0]
         # If there is a change, or another visit has reported one, what the action network saw is accounted for.
-        floor = 1.0 if likely or fresh != findings else floor_in_view(footage)
-        glimpses = model.scene.glimpses(footage) if floor < 1 else []
-        floor, loads = (floor, carried(glimpses)) if someone_stood_close(glimpses) else (1.0, (0.0, 0.0))
-        person = math.inf if likely else model.scene.person_logit(footage, footage.visit.path)
+        glimpses = [] if likely or fresh != findings else glimpses_over_hidden_floor(model, footage)
+        floor = floor_in_view(footage) if glimpses else 1.0
+        hands = hands_evidence(glimpses, HandsWeights(**model.card.hands_weights)) if glimpses else None
+        loads, moment_s = hands or ((0.0, 0.0), closest_moment_s(footage))
+        person = math.inf if likely or hands else model.scene.person_logit(footage, footage.visit.path)
         # The action network couldn't outweigh an unchanged floor, and snow makes hundreds of such visits a minute.
         settled = person < 0 and floor == 1 and not findings
         seen = np.ones(len(CLASSES)) if settled else action_evidence(model.action, footage, model.card.framing)
@@ -53,7 +55,7 @@ class Judge:
             if finding and evidence.argmax() == finding.event:
                 self._reported.append(finding)
                 return Verdict(evidence, finding.time_s, finding.box, testimony)
-            return Verdict(evidence, closest_moment_s(footage), None, testimony)
+            return Verdict(evidence, moment_s, None, testimony)
 
         if likely:
             verdicts = [verdict(action + weigh_change(each.event, each.log_odds), each) for each in likely]

@@ -27,7 +27,7 @@ class Testimony(Record):
     action: PerClass
     """The action network's logits."""
     carried: tuple[float, float] = (0, 0)
-    """The logits that the visitor came with a load, and left with one. They are read only if the floor is hidden."""
+    """The log odds of a delivery and of a pickup, by the visitor's hands. They are read only if the floor is hidden."""
     floor: float
     """From 0, where the floor is out of view, to 1."""
     change: SeenChange | None = None

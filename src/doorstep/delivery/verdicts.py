@@ -1,4 +1,4 @@
-"""Fusing the two witnesses' evidence into verdicts.
+"""Fusing the witnesses' evidence into verdicts.
 
 The weights say how far each witness is believed. The action network's are not fitted: validation has only
 rendered actors, and doing well on those says little about real ones, so a fit could trust it too much.
@@ -12,7 +12,7 @@ import numpy as np
 from doorstep.core.arrays import Array
 from doorstep.core.boxes import Box
 from doorstep.core.events import CLASSES, OTHER, Label
-from doorstep.delivery.evidence import capped, evidence_for, probabilities, uncertainty
+from doorstep.delivery.evidence import LOGIT_LIMIT, capped, evidence_for, probabilities, uncertainty
 from doorstep.delivery.testimony import Testimony
 
 _MOST_ACTION = 20.0
@@ -20,13 +20,11 @@ _MOST_ACTION = 20.0
 _UNCHANGED_FLOOR = 40.0
 _NO_PERSON = 40.0
 _MOST_SCENE = 200.0
-# On validation scenes F1 rises up to this, and is level beyond.
-_EVIDENCE_PER_ODDS = 20.0
+_MOST_HANDS = 40.0
+# Of the values tried, this gave the best F1 on validation scenes.
+_EVIDENCE_PER_ODDS = 50.0
 # Half of the training visits hold an event, and far fewer real ones do (the paper's users: one in 21).
 _EVENT_PRIOR = 0.25
-# The log odds of a delivery against no event: a bias, and weights for a load on the way in and on the way out. A
-# pickup swaps the two. Fitted by logistic regression on 241 validation visits whose floor is hidden.
-_HANDS_BIAS, _HANDS_WEIGHTS = -0.64, (0.85, -0.61)
 
 
 @dataclass(frozen=True)
@@ -70,13 +68,11 @@ def weigh_floor(in_view: float) -> Array:
     return evidence_for(OTHER, _UNCHANGED_FLOOR * in_view)
 
 
-def weigh_hands(loads: tuple[float, float]) -> Array:
-    """From the logits that a visitor came with a load, and left with one. Even odds are no evidence."""
-    events = _EVENT_PRIOR * np.exp(_HANDS_BIAS + np.array([loads, loads[::-1]]) @ _HANDS_WEIGHTS)
-    shares = np.array([1, *events])
+def weigh_hands(log_odds: tuple[float, float]) -> Array:
+    """From the log odds of a delivery and of a pickup. Even odds are no evidence."""
+    shares = np.array([1, *_EVENT_PRIOR * np.exp(np.clip(log_odds, -LOGIT_LIMIT, LOGIT_LIMIT))])
     odds = shares / (shares.sum() - shares)
-    # This much gives a class those odds against the others, which have none.
-    return capped((len(CLASSES) - 1) * (odds - 1).clip(min=0), _MOST_ACTION)
+    return capped(_EVIDENCE_PER_ODDS * (odds - 1).clip(min=0), _MOST_HANDS)
 
 
 def weigh_mover(person_logit: float) -> Array:

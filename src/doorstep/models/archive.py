@@ -34,13 +34,14 @@ class BaseCard(BaseModel):
 
 
 class Card(BaseCard):
-    GRAPHS = ("action", "scene")
+    GRAPHS = ("action", "scene", "hands")
 
     task: Literal["delivery"] = "delivery"
     framing: Literal["follow", "thumbnail"]
     inputs: dict[str, str]
     """What each graph is fed, in words."""
     cue_weights: dict[str, float]
+    hands_weights: dict[str, float]
     uncertainty_threshold: float = Field(gt=0, le=1)
 
 

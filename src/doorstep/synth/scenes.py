@@ -74,17 +74,22 @@ def render_scene(
     """
     entropy = (get_args(Split).index(library.split) + len(get_args(Split)) * hidden_floor, seed)
     story = story or Dice(*entropy).weighted(WEIGHTS)
-    stages = (_stage(library, Dice(*entropy, n), door) for n in count(1))
-    suited = ((stage, home) for stage, home in stages if not hidden_floor or _is_below_frame(stage, _TALL_M))
+    suited = stages(library, entropy, hidden_floor, door)
     return next(video for each in suited if (video := _attempt(renderer, *each, path, rate, story)))
 
 
-def _stage(library: Library, dice: Dice, door: int | None) -> tuple[Stage, Dice]:
-    """With the dice that decide its door."""
-    home = dice if door is None else Dice(door)
-    camera = choose_camera(home, home.weighted(_VIEWS))
-    composite = bool(library.real.scenery) and (door is not None or dice.chance(_COMPOSITE_SHARE[library.split]))
-    return Stage(dice, library, camera, composite, home), home
+def stages(
+    library: Library, entropy: tuple[int, ...], hidden_floor: bool, door: int | None = None
+) -> Iterator[tuple[Stage, Dice]]:
+    """Empty stages without end, each with the dice that decide its door."""
+    for attempt in count(1):
+        dice = Dice(*entropy, attempt)
+        home = dice if door is None else Dice(door)
+        camera = choose_camera(home, home.weighted(_VIEWS))
+        composite = bool(library.real.scenery) and (door is not None or dice.chance(_COMPOSITE_SHARE[library.split]))
+        stage = Stage(dice, library, camera, composite, home)
+        if not hidden_floor or _is_below_frame(stage, _TALL_M):
+            yield stage, home
 
 
 def _is_below_frame(stage: Stage, height_m: float = 0) -> bool:

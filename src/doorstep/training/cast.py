@@ -52,7 +52,7 @@ def parcels_held(photo: Photo, person: Thing) -> list[Thing] | None:
 
 
 def holding(dice: Dice, person: Array, bgra: Array) -> Array:
-    """The same person with a thing at their chest or hip. It may be half behind them, or under an arm."""
+    """The same person with a thing at their chest or hip. It may be behind them, or under an arm."""
     height, width = person.shape[:2]
     body = min(width, 0.55 * height)
     person = cv2.copyMakeBorder(person, 0, 0, width // 2, width // 2, cv2.BORDER_CONSTANT)
@@ -64,7 +64,7 @@ def holding(dice: Dice, person: Array, bgra: Array) -> Array:
     side = body * dice.uniform(0.65, 1.45)
     layer = _placed(dice, bgra, side, centre, person)
     shown, skin = layer[..., 3] > 200, person[..., 3] > 0
-    if abs(offset) > 0.3 and dice.chance(0.5):
+    if dice.chance(0.5 if abs(offset) > 0.3 else 0.15):
         shown &= ~skin
     else:
         arms = np.zeros(shown.shape, np.uint8)

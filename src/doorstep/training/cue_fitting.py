@@ -75,7 +75,7 @@ def _fit_logistic(cues: Array, true: Array, prior: Array, hold_bias: bool) -> Ar
 def _examples(row: LabelledVideo, model: Path) -> list[tuple[Cues, bool]]:
     loaded, truth = load_once(model), Truth.load(row.video)
     visits = visits_in(row.video, loaded)
-    return [(each.cues, _is_true(each, footage, truth)) for footage in visits for each in find(loaded.scene, footage)]
+    return [(each.cues, _is_true(each, footage, truth)) for footage in visits for each in find(loaded, footage)]
 
 
 def _is_true(finding: Finding, footage: Footage, truth: Truth) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -22,15 +22,20 @@ class Pair:
     """Views x (object, person, load) x 128 x 128, from 0 to 1."""
     known: Array
     """Views x (object, person, load): whether that map can be trusted."""
+    holds: bool | None = None
+    """Whether the first view's visitor has a load, seen or hidden. None if there is no visitor."""
 
     @classmethod
     def of(cls, *views: Image) -> Pair:
         return cls(list(views), np.zeros((2, MAPS, *_WH), np.float32), np.ones((2, MAPS), bool))
 
     def blend(self, view: int, layer: Array, alpha: Array) -> None:
-        top = np.broadcast_to(layer, (*_WH, 3)).clip(0, 255).astype(np.uint8)
+        top = np.full((*_WH, 3), layer.clip(0, 255).astype(np.uint8))
         weight = alpha.astype(np.float32)
         self.views[view] = cv2.blendLinear(top, self.views[view], weight, 1 - weight)
+
+    def mirrored(self) -> Pair:
+        return replace(self, views=[cv2.flip(view, 1) for view in self.views], maps=self.maps[..., ::-1])
 
     def relight(self, dice: Dice) -> None:
         """Shadows, sun, lamps and wet ground, in one view only."""
@@ -86,9 +91,8 @@ class Pair:
                 drift = np.column_stack((np.eye(2), dice.normal(0, dice.pick((0.1, 0.3, 1)), 2)))
                 image = cv2.warpAffine(image, drift, _WH, borderMode=cv2.BORDER_REPLICATE)
                 image = cv2.resize(image, (side, side), interpolation=cv2.INTER_AREA)
-                image = (
-                    (image + noise * dice.standard_normal((side, side, 1), np.float32)).clip(0, 255).astype(np.uint8)
-                )
+                grain = (noise * dice.standard_normal((side, side), np.float32)).round().astype(np.int16)
+                image = cv2.add(image, cv2.merge([grain] * 3), dtype=cv2.CV_8U)
                 packed = cv2.imencode(".jpg", image, (cv2.IMWRITE_JPEG_QUALITY, quality))[1]
                 image = cv2.resize(np.asarray(cv2.imdecode(packed, cv2.IMREAD_COLOR)), _WH)
             self.views[view] = image

@@ -30,6 +30,11 @@ def _at_most(figure: Array, height: int) -> Array:
     return np.ascontiguousarray(figure[::step, ::step])
 
 
+def _opaque(figure: Array) -> Array:
+    """With an alpha channel in place of its codes."""
+    return np.dstack((figure[..., :3], cv2.blur(np.sign(figure[..., 3]) * np.uint8(255), (2, 2))))
+
+
 class Paster:
     def __init__(self, dice: Dice, real: RealPictures) -> None:
         self.dice, self.real = dice, real
@@ -99,17 +104,45 @@ class Paster:
         if hands != "empty":
             figure = dice.pick(cast.couriers) if hands == "own" else holding(dice, figure, self._object())
         figure = figure[:, :: dice.side()]
-        pair = Pair.of(*[self._place(dice.chance(0.1))] * 2)
-        for _ in range(dice.pick((0, 0, 1))):
-            self._paste(pair, (0, 1), self._object(), dice.scale(20, 60), dice.normal((64, 90), 25), None)
+        pair = self.backdrop()
+        pair.holds = hands != "empty"
         # A doorbell sees them from close by, and only down to the waist.
         side = dice.uniform(70, 130) if dice.chance(0.55) else dice.uniform(130, 260)
         height = side * len(figure) / max(figure.shape)
         spot = np.array([dice.normal(64, 10), max(dice.normal(64, 6), dice.normal(8, 12) + height / 2)])
-        bgra = np.dstack((figure[..., :3], cv2.blur(np.sign(figure[..., 3]) * np.uint8(255), (2, 2))))
-        self._paste(pair, (0,), bgra, side, spot, PERSON, load=figure[..., 3] == CARRIED)
+        self._paste(pair, (0,), _opaque(figure), side, spot, PERSON, load=figure[..., 3] == CARRIED)
         if side > 130 and dice.chance(0.5):
             pair.blacken(np.s_[int(dice.uniform(96, 128)) :, :])
+        return pair
+
+    def backdrop(self) -> Pair:
+        """A place for a visitor, with what is not their load: a waiting parcel, a companion, a dog, a door."""
+        dice = self.dice
+        pair = Pair.of(*[self._place(not self.real.photos or dice.chance(0.1))] * 2)
+        if not all(self.real.cutouts.values()):
+            return pair
+        extra, spot = dice.weighted({"none": 12, "parcel": 3, "person": 3, "other": 1, "door": 1}), self._anywhere()
+        if extra == "parcel":
+            self._paste(pair, (0, 1), self._object(), dice.scale(20, 60), dice.normal((64, 90), 25), None)
+        elif extra == "person" and (walkers := cast_of(self.real).walkers):
+            self._paste(pair, (0,), _opaque(_at_most(dice.pick(walkers), 160)), dice.scale(45, 160), spot, PERSON)
+        elif extra == "other":
+            self._paste(pair, (0,), self._cutout("other"), dice.scale(30, 90), spot, None)
+        elif extra == "door":
+            self._disturb(pair)
+        return pair
+
+    def smudged(self) -> Pair:
+        """What moves at the lens and is nobody: drops, flakes, insects and leaves, mostly out of focus."""
+        dice, pair = self.dice, self.backdrop()
+        alpha: Array = np.zeros(_WH, np.float32)
+        for _ in range(dice.integers(1, 4)):
+            size = dice.scale(20, 90) * dice.uniform(0.5, 1.2, 2)
+            cv2.ellipse(alpha, (tuple(dice.normal(64, 16, 2)), tuple(size), dice.uniform(0, 180)), (1,), -1)
+        for start in dice.integers(PAIR_SIDE, size=(dice.pick((0, 0, 3, 10)), 2)):
+            cv2.line(alpha, start.tolist(), (start + dice.normal((0, 40), 15)).astype(int).tolist(), (0.5,), 3)
+        fill = cv2.blur(self._place(), (dice.pick((3, 15, 41)),) * 2) * dice.scale(0.3, 1.8)
+        pair.blend(dice.pick((0, 0, 1)), fill, cv2.GaussianBlur(alpha, (0, 0), dice.scale(1, 8)) * dice.uniform(0.6, 1))
         return pair
 
     def _place(self, plain: bool = False) -> Image:
@@ -176,6 +209,7 @@ class Paster:
         for parcel in (parcel for held in holdings for parcel in held or ()):
             outline = crop(outline_mask(parcel, image.shape), window, PAIR_SIDE)
             pair.maps[0, LOAD] = np.maximum(pair.maps[0, LOAD], outline / 255)
+        pair.holds = any(holdings) if holdings else None
         if holdings and not any(holdings):  # A bag that touches them may be in their hand, or on their back.
             pair.known[0, LOAD] = all(each.kind == "person" for each in group)
         return pair

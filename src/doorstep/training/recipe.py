@@ -66,6 +66,13 @@ class Action(Schedule):
         return self.differences and self.frozen_layers > 0 and not (self.from_scene or self.tune)
 
 
+class Hands(Schedule):
+    visits: PositiveInt
+    """Each is rendered for a few snapshots."""
+    validation: PositiveInt
+    """How many scenes with a hidden floor to render, for fitting how glimpses are weighed."""
+
+
 class BaseRecipe(Section):
     name: str
     seed: int = Field(0, ge=0)
@@ -90,16 +97,19 @@ class Recipe(BaseRecipe):
     manifest: str | None = None
     """Labelled videos to train on, instead of rendered scenes or beside them."""
     base: str | None = None
-    """`shipped`, or a model file. Its scene network is kept."""
+    """`shipped`, or a model file. Its scene and hands networks are kept."""
     action: Action
     scene: list[Schedule] = Field(default_factory=list)
     """Stages, each of which starts from the weights of the one before."""
+    hands: Hands | None = None
+    """It starts from the scene network."""
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
         for broken, advice in (
             (not (self.scenes or self.manifest), "give [scenes] to render, or a manifest of videos"),
             (bool(self.base) == bool(self.scene), "give either [[scene]] stages, or a base to take that network from"),
+            (bool(self.scene) != bool(self.hands), "give [hands] with [[scene]] stages, and not with a base"),
             (self.scene and not self.scenes, "the scene network learns from rendered [scenes] alone"),
             (self.action.tune and not self.base, "action.tune needs a base"),
             (self.action.from_scene and not self.scene, "action.from_scene needs [[scene]] stages"),

@@ -16,6 +16,7 @@ from doorstep.models.archive import SHIPPED, Archive
 from doorstep.training import processes
 from doorstep.training.action_training import train_action
 from doorstep.training.baselines.training import train_baseline
+from doorstep.training.hands_training import train_hands
 from doorstep.training.own_samples import cut_own_samples, fingerprint
 from doorstep.training.recipe import BaselineRecipe, Recipe, Scenes, read_recipe
 from doorstep.training.scene_training import train_scene
@@ -85,6 +86,8 @@ class Run:
                 rendered = self.stock.samples(self.scenes("train"), self.framing) if recipe.scenes else []
                 others = self.own_samples(self.own_videos("train"))
                 others += self._action_samples(recipe.scenes) if recipe.scenes else []
+                hands = recipe.hands if isinstance(recipe, Recipe) else None
+                snapshots = self.stock.snapshots(hands.visits) if hands else []
             # Each process draws its own share of every batch.
             recipe = recipe.with_schedules(batch=lambda each: max(2, each.batch // count))
             recipe = recipe.model_copy(update={"seed": recipe.seed * count + rank})
@@ -93,7 +96,10 @@ class Run:
                 return
             if recipe.scene:
                 train_scene(recipe, rendered, self.stock.real_pictures("train"), self.weights("scene"), device)
-                processes.wait_for_all()  # The action network may start from its file.
+                processes.wait_for_all()  # The others start from its file.
+            if recipe.hands:
+                real = self.stock.real_pictures("train")
+                train_hands(recipe.hands, recipe.seed, snapshots, real, self.weights("hands"), device)
             train_action(recipe, rendered + others, self.weights("action"), device, base)
 
     def _action_samples(self, counts: Scenes) -> list[Path]:

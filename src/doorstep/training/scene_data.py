@@ -47,9 +47,7 @@ class PairBatches(Dataset[tuple[Array, ...]]):
         pair.record(dice, roughly=pasted or dice.chance(0.25), least_px=64 if visitor else 36)
         if pasted and not visitor and dice.chance(0.2):
             pair.cut_off(dice)
-        if dice.chance(0.5):
-            pair = Pair([cv2.flip(view, 1) for view in pair.views], pair.maps[..., ::-1], pair.known)
-        return pair
+        return pair.mirrored() if dice.chance(0.5) else pair
 
 
 def _rendered_pair(dice: Dice, path: Path, visitor: bool) -> Pair:

@@ -12,8 +12,11 @@ from doorstep.delivery.clips import Framing
 from doorstep.synth.dataset import SceneSet
 from doorstep.synth.library import Split
 from doorstep.synth.real import RealPictures
+from doorstep.training.hands_data import write_snapshots
 from doorstep.training.puppets import write_puppet
 from doorstep.training.samples import cut_samples
+
+_VISITS_PER_FILE = 50
 
 _log = logging.getLogger(__name__)
 
@@ -55,6 +58,12 @@ class Stock:
     def samples(self, scenes: list[LabelledVideo], framing: Framing) -> list[Path]:
         cut = partial(cut_samples, folder=self.samples_folder(framing), framing=framing)
         return list(map_on_cores(cut, scenes, "Cutting visits"))
+
+    def snapshots(self, visits: int) -> list[Path]:
+        (folder := self.folder / "snapshots").mkdir(parents=True, exist_ok=True)
+        make = partial(write_snapshots, folder=folder, data=self.data, outlines=self.outlines())
+        batches = [range(first, min(first + _VISITS_PER_FILE, visits)) for first in range(0, visits, _VISITS_PER_FILE)]
+        return list(map_on_cores(make, batches, "Rendering snapshots"))
 
     def puppets(self, count: int) -> list[Path]:
         if not count or not all(self.real_pictures("train").cutouts.values()):

@@ -65,7 +65,7 @@ def _examples(row: LabelledVideo, model: Path) -> list[tuple[Cues, bool]]:
     loaded, examples = load_once(model), []
     weights = loaded.card.cue_weights
     for footage in visits_in(row.video, loaded):
-        findings = find(loaded.scene, footage)
+        findings = find(loaded, footage)
         events = [event for event in row.events if Extent.of_visit(footage).spans(event.time_s)]
         for label, time_s in events:
             near = [f for f in findings if CLASSES[f.event] == label and abs(f.time_s - time_s) <= _SAME_TIME_S]

@@ -17,7 +17,7 @@ ABLATION = {
 REMOVALS = {"certain": "+ uncertain videos removed", "probable": "or as many of lowest probability"}
 SHIPPED = {
     "action": "Shipped: action evidence alone",
-    "scene": "Shipped: scene evidence alone",
+    "scene": "Shipped: without the action network",
     "fused": "Shipped: fused",
 }
 ALERTS = {"alerts": "Shipped: its own alerts"}
@@ -30,7 +30,7 @@ GAINS = {
     "The evidential losses": ("evidential", "excited"),
     "Removing uncertain videos": ("certain", "evidential"),
     "Uncertainty over probability, for removal": ("certain", "probable"),
-    "Fusion over scene evidence alone": ("fused", "scene"),
+    "Fusion over the other witnesses alone": ("fused", "scene"),
     "The shipped model over the package detector": ("fused", "package-detector"),
     "The shipped model over the 2D baseline": ("fused", "baseline-2d"),
 }

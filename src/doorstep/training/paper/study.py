@@ -22,6 +22,7 @@ from doorstep.training.baselines.ssd import Ssd
 from doorstep.training.baselines.training import baseline_batches
 from doorstep.training.export import action_graph
 from doorstep.training.graphs import Deployed, DeployedAction, deployed_action, load_weights, to_graph
+from doorstep.training.hands_network import HandsNetwork
 from doorstep.training.paper import rows
 from doorstep.training.paper.costs import Cost, count_parameters, measure
 from doorstep.training.paper.figures import plot_excitation, plot_unsure
@@ -124,11 +125,12 @@ def _save(path: Path, graph: bytes) -> None:
 
 
 def _shipped_costs() -> list[Cost]:
-    graphs, action, scene = Archive.load(SHIPPED).graphs, ActionNetwork(), SceneNetwork()
+    graphs, action, scene, hands = Archive.load(SHIPPED).graphs, ActionNetwork(), SceneNetwork(), HandsNetwork()
     pair = np.zeros((2, PAIR_SIDE, PAIR_SIDE, 4), np.uint8)
     return [
         measure("Shipped: action network", count_parameters(action), DeployedAction(action), graphs["action"], _CLIP),
         measure("Shipped: scene network", count_parameters(scene), Deployed(scene), graphs["scene"], pair),
+        measure("Shipped: hands network", count_parameters(hands), Deployed(hands), graphs["hands"], pair[:1]),
     ]
 
 
