@@ -142,7 +142,7 @@ def _videos(sources: list[StrPath], fail: Callable[[VideoError], None]) -> list[
 
 class _Progress:
     def __init__(self, videos: int, callback: Callable[[Path, float], object] | None) -> None:
-        self._videos, self._callback, self._finished = videos, callback, 0.0
+        self._videos, self._callback, self._finished, self._told = videos, callback, 0.0, 0.0
         self.reached_s: dict[Piece, float] = {}
         """Written by the workers."""
 
@@ -158,7 +158,9 @@ class _Progress:
             max(0, min(t, each.end_s, each.length_s) - each.start_s) / each.length_s for each, t in running.items()
         )
         if self._callback and (piece := finished or next(iter(running), None)):
-            self._callback(piece.video, min(1, (self._finished + sum(shares)) / self._videos))
+            # With B-frames, packets don't come in the order of their times.
+            self._told = max(self._told, min(1, (self._finished + sum(shares)) / self._videos))
+            self._callback(piece.video, self._told)
 
 
 def _run(scanner: Scanner, jobs: Iterable[Job], ray: str | None, progress: _Progress) -> Generator[Outcome, None, None]:
