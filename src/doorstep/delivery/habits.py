@@ -15,6 +15,7 @@ from doorstep.core.arrays import Array
 from doorstep.core.errors import ModelError, describe
 from doorstep.core.events import CLASSES, DELIVERY, OTHER, PICKUP
 from doorstep.delivery.testimony import Record, Testimony
+from doorstep.delivery.verdicts import weigh_odds
 
 # A place is described by its nearness to the points of a grid, so that what is learnt at one spot fades around it.
 _GRID = np.stack(np.meshgrid(np.linspace(0, 1, 9), np.linspace(0, 1, 7)), axis=-1).reshape(-1, 2)
@@ -54,7 +55,9 @@ class Habits(Record):
         before = np.array(testimony.evidence) + 1
         alpha = before * np.exp(shift)
         # Evidence is never lost: what one class gives up goes to the others.
-        return np.asarray((alpha * max(1 / alpha.min(), before.sum() / alpha.sum()) - 1).clip(min=0))
+        kept = (alpha * max(1 / alpha.min(), before.sum() / alpha.sum()) - 1).clip(min=0)
+        # The odds that were learnt count as a witness's do, or a verdict that no witness backs would stay unsure.
+        return np.asarray(kept + (weigh_odds(alpha) - weigh_odds(before)).clip(min=0))
 
     @classmethod
     def load(cls, path: Path) -> "Habits":

@@ -20,7 +20,7 @@ _MOST_ACTION = 20.0
 _UNCHANGED_FLOOR = 40.0
 _NO_PERSON = 40.0
 _MOST_SCENE = 200.0
-_MOST_HANDS = 40.0
+_MOST_ODDS = 40.0
 # Of the values tried, this gave the best F1 on validation scenes.
 _EVIDENCE_PER_ODDS = 50.0
 # Half of the training visits hold an event, and far fewer real ones do (the paper's users: one in 21).
@@ -69,10 +69,14 @@ def weigh_floor(in_view: float) -> Array:
 
 
 def weigh_hands(log_odds: tuple[float, float]) -> Array:
-    """From the log odds of a delivery and of a pickup. Even odds are no evidence."""
-    shares = np.array([1, *_EVENT_PRIOR * np.exp(np.clip(log_odds, -LOGIT_LIMIT, LOGIT_LIMIT))])
+    """From the log odds of a delivery and of a pickup."""
+    return weigh_odds(np.array([1, *_EVENT_PRIOR * np.exp(np.clip(log_odds, -LOGIT_LIMIT, LOGIT_LIMIT))]))
+
+
+def weigh_odds(shares: Array) -> Array:
+    """Evidence for the class that is likelier than the others together. Even odds are none."""
     odds = shares / (shares.sum() - shares)
-    return capped(_EVIDENCE_PER_ODDS * (odds - 1).clip(min=0), _MOST_HANDS)
+    return capped(_EVIDENCE_PER_ODDS * (odds - 1).clip(min=0), _MOST_ODDS)
 
 
 def weigh_mover(person_logit: float) -> Array:

@@ -118,7 +118,7 @@ class Paster:
     def backdrop(self) -> Pair:
         """A place for a visitor, with what is not their load: a waiting parcel, a companion, a dog, a door."""
         dice = self.dice
-        pair = Pair.of(*[self._place(not self.real.photos or dice.chance(0.1))] * 2)
+        pair = Pair.of(*[self._place(dice.chance(0.1))] * 2)
         if not all(self.real.cutouts.values()):
             return pair
         extra, spot = dice.weighted({"none": 12, "parcel": 3, "person": 3, "other": 1, "door": 1}), self._anywhere()
@@ -146,7 +146,7 @@ class Paster:
         return pair
 
     def _place(self, plain: bool = False) -> Image:
-        if plain:
+        if plain or not self.real.photos:
             tilt = cv2.getRotationMatrix2D((0, 0), self.dice.uniform(0, 180), self.dice.scale(0.6, 2))
             return cv2.warpAffine(pattern(self.dice), tilt, _WH, borderMode=cv2.BORDER_WRAP)
         image = self.real.image(self.dice.pick(self.real.scenery if self.dice.chance(0.7) else self.real.photos))
