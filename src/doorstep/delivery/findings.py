@@ -11,7 +11,7 @@ from doorstep.core.events import DELIVERY, PICKUP
 from doorstep.delivery.cues import Cues, log_odds, read_cues
 from doorstep.delivery.footage import Footage
 from doorstep.delivery.model import Model
-from doorstep.delivery.people import is_carrier
+from doorstep.delivery.people import Steps, is_carrier
 from doorstep.delivery.scene import AFTER, BEFORE
 from doorstep.delivery.timing import find_handover
 
@@ -50,13 +50,18 @@ def find(model: Model, footage: Footage) -> list[Finding]:
             change.box,
             handover.time_s,
             read_cues(model.scene, footage, change, handover),
-            is_carrier(model.hands, footage, handover.movers),
+            _is_attended(model, footage, handover.movers),
         )
         for change in model.scene.changes(footage)
         if change.logit > _LEAST_LOGIT
         and change.box.side >= _LEAST_SIDE * math.hypot(*footage.size_wh)
         and (handover := find_handover(footage, change))
     ]
+
+
+def _is_attended(model: Model, footage: Footage, movers: Steps) -> bool:
+    """Both networks must see a person. One is fooled by drops on the lens, and the other by plants and light."""
+    return is_carrier(model.hands, footage, movers) and model.scene.is_person(footage, movers)
 
 
 def weigh(findings: list[Finding], footage: Footage, weights: dict[str, float]) -> list[Finding]:
