@@ -47,10 +47,15 @@ def glimpses(network: Network, footage: Footage) -> list[Glimpse]:
     return [_glimpse(network, footage, *shot, mirror=(-1) ** n) for n, shot in enumerate(shots.items())]
 
 
+def mover_pair(footage: Footage, time_s: float, square: Box) -> Array:
+    """A square of the visit at one moment, beside the same place without the mover."""
+    views = footage.frame_at(time_s).image, footage.plate_without_mover(time_s)
+    return cut_pair(*views, square.scaled(footage.frame_scale))
+
+
 def _glimpse(network: Network, footage: Footage, time_s: float, square: Box, mirror: int) -> Glimpse:
     def look(square: Box) -> Glimpse:
-        views = footage.frame_at(time_s).image, footage.plate_without_mover(time_s)
-        maps = network(cut_pair(*views, square.scaled(footage.frame_scale))[:1, :, ::mirror])[0, ..., ::mirror]
+        maps = network(mover_pair(footage, time_s, square)[:1, :, ::mirror])[0, ..., ::mirror]
         box = _largest(maps[PERSON], square)
         figure = _figure(box.scaled(1 / footage.size_wh[1])) if box else Figure()
         return Glimpse(time_s, float(maps[HOLDS].mean()), peak(maps[PERSON]), box, figure)

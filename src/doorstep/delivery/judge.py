@@ -39,7 +39,7 @@ class Judge:
         glimpses = [] if likely or fresh != findings else glimpses_over_hidden_floor(model, footage)
         floor = floor_in_view(footage) if glimpses else 1.0
         hands = hands_evidence(glimpses, HandsWeights(**model.card.hands_weights)) if glimpses else None
-        loads, moment_s = hands or ((0.0, 0.0), closest_moment_s(footage))
+        loads = hands.log_odds if hands else (0.0, 0.0)
         person = math.inf if likely or hands else model.scene.person_logit(footage, footage.visit.path)
         # The action network couldn't outweigh an unchanged floor, and snow makes hundreds of such visits a minute.
         settled = person < 0 and floor == 1 and not findings
@@ -55,7 +55,7 @@ class Judge:
             if finding and evidence.argmax() == finding.event:
                 self._reported.append(finding)
                 return Verdict(evidence, finding.time_s, finding.box, testimony)
-            return Verdict(evidence, moment_s, None, testimony)
+            return Verdict(evidence, hands.time_s if hands else closest_moment_s(footage), None, testimony)
 
         if likely:
             verdicts = [verdict(action + weigh_change(each.event, each.log_odds), each) for each in likely]

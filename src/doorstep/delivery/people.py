@@ -10,7 +10,7 @@ from doorstep.core.arrays import Array
 from doorstep.core.boxes import Box
 from doorstep.delivery import glimpses
 from doorstep.delivery.footage import Footage
-from doorstep.delivery.pairs import cut_pair, peak, square_around
+from doorstep.delivery.pairs import peak, square_around
 from doorstep.models.runtime import Network
 
 Steps = list[tuple[float, Box]]
@@ -30,8 +30,7 @@ def good_looks(footage: Footage, steps: Steps, most: int) -> Iterator[Look]:
     for part in np.array_split(np.arange(len(steps)), min(most, len(steps))):
         time_s, box = sorted((steps[i] for i in part), key=lambda step: step[1].area)[len(part) * 2 // 3]
         square = square_around(box, 1.4, footage.size_wh)
-        views = footage.frame_at(time_s).image, footage.plate_without_mover(time_s)
-        yield Look(cut_pair(*views, square.scaled(footage.frame_scale)), box, square)
+        yield Look(glimpses.mover_pair(footage, time_s, square), box, square)
 
 
 def seen_twice(logits: Iterator[float]) -> bool:

@@ -75,7 +75,7 @@ class VisitCutter:
         return ended
 
     def _needed_from_s(self, now_s: float) -> float:
-        return min((visit.start_s for visit in self._visits.open), default=now_s)
+        return now_s if (since_s := self.open_since_s) is None else since_s
 
     def _footage(self, visit: Visit) -> Footage:
         before = self._before[visit]
