@@ -102,6 +102,7 @@ class _Trellis:
         worths = np.hstack((np.maximum(straight, turned) - weight * costs, started))
         worths += weight * (_logit(found.scores) - _logit(_NEUTRAL_SCORE))[:, None]
         slacks = _SLACK_SIDES * np.sqrt(sizes(found.xyxy).prod(1))[:, None] + _SLACK_SHARE * speeds
+        slacks *= max(1, self._pace.period_s / _FULL_EVIDENCE_S)  # Over a longer step, a flight bends more.
 
         for rows, new in zip(
             (self._points, self._velocities, self._slacks, self._worths),
