@@ -17,6 +17,7 @@ def f1_of(model, clip):
         ("ball", "ball-tennis-game1-clip1", 0.9),
         ("street", "surveillance-cdnet-pedestrians", 0.85),
         ("aerial", "aerial-kit-munichstreet04", 0.9),
+        ("aerial", "aerial-wpafb-aoi02", 0.8),
     ],
 )
 def test_accuracy_holds_with_and_without_skipping(data, name, sequence, least_f1):

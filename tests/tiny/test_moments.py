@@ -65,12 +65,14 @@ def test_the_old_background_is_dropped_at_a_cut():
     assert stack(*last.pictures)[..., BACKGROUND].max() == 0
 
 
-def test_registration_leaves_only_what_moves_on_the_ground():
+@pytest.mark.parametrize("exposures", [(1, 1, 1), (0.7, 1, 0.8)], ids=["even", "flickering"])
+def test_registration_leaves_only_what_moves_on_the_ground(exposures):
     ground = cv2.resize(np.random.default_rng(0).integers(0, 200, (40, 40), np.uint8), (320, 320))
     views = []
-    for n in range(3):
+    for n, exposure in enumerate(exposures):
         scene = ground.copy()
         scene[150:158, 100 + 30 * n : 116 + 30 * n] = 255
+        scene = cv2.convertScaleAbs(scene, alpha=exposure)
         views.append(Shot([Stamp(n + 1, n)], scene[7 * n : 7 * n + 280, 4 * n : 4 * n + 280].copy()))
     rows, columns = np.nonzero(stack(*list(moments(views, 1, 0, True))[1].pictures)[..., BACKGROUND] > 20)
     assert (rows.min(), rows.max(), columns.min(), columns.max()) == (143, 150, 126, 141)

@@ -6,17 +6,19 @@ from itertools import chain, islice
 
 import numpy as np
 
+from doorstep.core.arrays import Array
 from doorstep.core.errors import VideoError
 from doorstep.pipeline.shots import rate_of, shots_of, zoomed_wh
 from doorstep.tiny.boxes import Found
 from doorstep.tiny.detections import Detections
+from doorstep.tiny.detector import Detect
 from doorstep.tiny.faintness import detect_in_faint
 from doorstep.tiny.linking import link
 from doorstep.tiny.model import SpotCard, SpotModel
 from doorstep.tiny.moments import Moment, moments
 from doorstep.tiny.stacks import stack
 from doorstep.tiny.steps import Step
-from doorstep.tiny.zoom import choose_zoom
+from doorstep.tiny.zoom import Shrinking, choose_zoom
 from doorstep.video.picture import Picture
 from doorstep.video.pictures import ImageFolder
 from doorstep.video.reader import VideoReader
@@ -56,12 +58,16 @@ class Spotter:
 
     def detect(self, pictures: Iterator[Picture]) -> Iterator[Step]:
         """Each distinct frame's own detections, in the network's pixels."""
+        viewing = self._model.card.viewing
+        find: Detect = self._find
         if self.zoom is None:
             opening = self._opening(pictures)
-            self.zoom = choose_zoom(self._model.card.viewing, self.size_wh, lambda zoom: self._probe(opening, zoom))
+            self.zoom = choose_zoom(viewing, self.size_wh, lambda zoom: self._probe(opening, zoom))
             pictures = chain((opening.popleft() for _ in range(len(opening))), pictures)
+            if viewing.object_px is not None:
+                find = Shrinking(find, viewing.object_px[1])
         for moment in self._moments(pictures, self.zoom):
-            yield Step(moment.shot.stamps, self._find(moment))
+            yield Step(moment.shot.stamps, find(stack(*moment.pictures)))
 
     def follow(self, frames: Iterable[Step], card: SpotCard) -> Iterator[Detections]:
         for stamps, found, track_ids in link(frames, card.linking, card.threshold):
@@ -73,8 +79,8 @@ class Spotter:
             for stamp in stamps:
                 yield Detections(*stamp, xyxy[inside], found.scores[inside], track_ids[inside], labels)
 
-    def _find(self, moment: Moment) -> Found:
-        detect, look, stacked = self._model.detect, self._model.card.viewing.look, stack(*moment.pictures)
+    def _find(self, stacked: Array) -> Found:
+        detect, look = self._model.detect, self._model.card.viewing.look
         return detect(stacked) if look is None else detect_in_faint(detect, stacked, look)
 
     def _moments(self, pictures: Iterable[Picture], zoom: float) -> Iterator[Moment]:
@@ -97,4 +103,4 @@ class Spotter:
 
     def _probe(self, opening: deque[Picture], zoom: float) -> Found:
         spread = [opening[at * (len(opening) - 1) // (_PROBED - 1)] for at in range(_PROBED)] if opening else []
-        return Found.joined(map(self._find, self._moments(spread, zoom)))
+        return Found.joined(self._find(stack(*each.pictures)) for each in self._moments(spread, zoom))

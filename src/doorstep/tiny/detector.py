@@ -30,7 +30,7 @@ class Detector:
     head: Head
     skip: bool = True
     """Leave out the parts of a frame where nothing changes."""
-    tile_px: int = 1024
+    tile_px: int = 1280
     batch: int = 1
     """Tiles in one call. A GPU gains from several, and a CPU only overflows its cache."""
 

@@ -1,8 +1,9 @@
-"""Making one threshold suit dim and soft footage too, where the network ranks objects well but scores them all lower.
+"""Making one threshold suit dim footage, and footage with less clutter than the network was trained on.
 
-A dim stack is stretched to a least contrast. If it then still has less detail than the training footage,
+A dim stack is stretched to a least contrast. Where roofs and trees slide, a faint blob of change is seldom a car, and
+the network has learnt to doubt it. Where the frames differ less, it mostly is one. So there, as in a radar,
 
-    odds = the network's odds * (usual detail / its detail) ^ 0.44
+    odds = the network's odds * (usual mean difference / the stack's mean difference) ^ 0.7
 """
 
 import cv2
@@ -12,24 +13,20 @@ from doorstep.core.arrays import Array
 from doorstep.tiny.boxes import Found
 from doorstep.tiny.detector import Detect
 from doorstep.tiny.settings import Look
-from doorstep.tiny.stacks import CHANNELS, PICTURE
+from doorstep.tiny.stacks import CHANNELS, PICTURE, K
 
-_POWER = 0.44  # Chosen on aerial validation footage that was shrunk, blurred and dimmed.
+_POWER = 0.7  # Chosen on aerial validation footage that was shrunk, dimmed, sped up and cleared of parallax.
 _MOST_GAIN = 4
 _MIDDLE_GREY = 110
-_SAMPLED = 8
+_SAMPLED = 4
 
 
 def detect_in_faint(detect: Detect, stack: Array, usual: Look) -> Found:
-    grey = stack[..., PICTURE]
-    if min(grey.shape) < _SAMPLED:
-        return detect(stack)
-    rows = grey[1:-1:_SAMPLED].astype(np.float32)
-    detail = (np.abs(rows[:, 2:] - rows[:, :-2]).mean() + cv2.absdiff(grey[2::_SAMPLED], grey[:-2:_SAMPLED]).mean()) / 2
-    if (gain := _shortfall(rows.std(), usual.least_contrast)) > 1:
-        stack = _stretched(stack, gain, float(rows.mean()))
+    means, spreads = (each.ravel() for each in cv2.meanStdDev(stack[::_SAMPLED]))
+    if (gain := _shortfall(spreads[PICTURE], usual.least_contrast)) > 1:
+        stack = _stretched(stack, gain, means[PICTURE])
     found = detect(stack)
-    raised = found.scores * _shortfall(gain * detail, usual.detail) ** _POWER
+    raised = found.scores * _shortfall(gain * means[K].mean(), usual.difference) ** _POWER
     return found._replace(scores=raised / (raised + 1 - found.scores))
 
 

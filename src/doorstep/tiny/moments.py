@@ -1,7 +1,7 @@
 """From a run of frames to what each is compared with: two neighbours, chosen by time, and the background."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from itertools import chain, islice, pairwise
@@ -65,8 +65,8 @@ def moments(shots: Iterable[Shot], gap_s: float, background_s: float, register: 
     for near, at in _windows(shots, gap_s):
         shot = near[at]
         before, after = (
-            registered(near[other].grey, _move(near, other, at), shot.grey) if register else near[other].grey
-            for other in _neighbours([each.time_s for each in near], at, gap_s)
+            registered(near[other].grey, camera_move(near, other, at), shot.grey) if register else near[other].grey
+            for other in neighbours([each.time_s for each in near], at, gap_s)
         )
         background = median((before, shot.grey, after)) if shot.background is None else shot.background
         yield Moment(shot, (before, shot.grey, after, background))
@@ -164,7 +164,7 @@ def _windows(shots: Iterable[Shot], gap_s: float) -> Iterator[tuple[list[Shot], 
         yield near, last
 
 
-def _neighbours(times_s: list[float], at: int, gap_s: float) -> tuple[int, int]:
+def neighbours(times_s: list[float], at: int, gap_s: float) -> tuple[int, int]:
     """The frames nearest to one gap before and after. At a video's ends, both come from the side that there is."""
 
     def nearest(among: Iterable[int], gaps: int) -> int:
@@ -179,7 +179,7 @@ def _neighbours(times_s: list[float], at: int, gap_s: float) -> tuple[int, int]:
     return before, after
 
 
-def _move(near: list[Shot], source: int, target: int) -> Array:
+def camera_move(near: Sequence[Shot], source: int, target: int) -> Array:
     first, last = sorted((source, target))
     forward = reduce(lambda total, shot: shot.from_previous @ total, near[first + 1 : last + 1], np.eye(3))
     return forward if source < target else np.linalg.inv(forward)

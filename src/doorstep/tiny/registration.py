@@ -9,6 +9,7 @@ from doorstep.core.arrays import Array
 from doorstep.core.pictures import shrink, size_wh
 
 _PIXELS = 512 * 512
+_EXPOSURE_SAMPLES = 128 * 128
 _CORNERS = 300
 _LEAST_CORNERS = 12
 _MOST_ERROR_PX = 0.7
@@ -18,6 +19,7 @@ _WINDOW = 16, 16  # It fills the vector registers, and takes half the time of 15
 def homography(grey: Array, onto: Array) -> Array:
     """What takes the points of `grey` to the same ground in `onto`. Without enough texture, it moves nothing."""
     own, other = shrink(grey, _PIXELS), shrink(onto, _PIXELS)
+    own = _exposed_as(own, np.eye(3), other)  # Following a corner assumes that it keeps its brightness.
     # Weak corners, evenly spread. The strongest are on roofs, which slide against the ground.
     coarse = shrink(own, _PIXELS // 4)
     corners = cv2.goodFeaturesToTrack(coarse, 0, 0.001, 0.8 * math.sqrt(coarse.size / _CORNERS))
@@ -37,7 +39,19 @@ def homography(grey: Array, onto: Array) -> Array:
 
 def registered(grey: Array, matrix: Array, onto: Array) -> Array:
     """`grey` as the camera of `onto` would see it. What it doesn't cover is taken from `onto`, so shows no motion."""
-    return cv2.warpPerspective(grey, matrix, size_wh(onto), onto.copy(), borderMode=cv2.BORDER_TRANSPARENT)
+    exposed = _exposed_as(grey, matrix, onto)
+    return cv2.warpPerspective(exposed, matrix, size_wh(onto), onto.copy(), borderMode=cv2.BORDER_TRANSPARENT)
+
+
+def _exposed_as(grey: Array, matrix: Array, onto: Array) -> Array:
+    """With the brightness and contrast that `onto` has on the same ground. A change of exposure can outshine a car."""
+    step = math.ceil(math.sqrt(onto.size / _EXPOSURE_SAMPLES))
+    wanted = onto[::step, ::step]
+    own = cv2.warpPerspective(grey, np.diag([1 / step, 1 / step, 1]) @ matrix, size_wh(wanted), flags=cv2.INTER_NEAREST)
+    shared = cv2.min(own, wanted)  # Black is what a frame doesn't cover.
+    (own_mean, own_spread), (mean, spread) = (np.ravel(cv2.meanStdDev(each, mask=shared)) for each in (own, wanted))
+    gain = float((spread + 1) / (own_spread + 1))
+    return cv2.addWeighted(grey, gain, grey, 0, float(mean - gain * own_mean))
 
 
 def moved(points_xy: Array, matrix: Array) -> Array:

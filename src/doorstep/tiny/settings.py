@@ -15,8 +15,8 @@ class Look(Section):
 
     least_contrast: PositiveFloat
     """The standard deviation of its flattest pictures."""
-    detail: PositiveFloat
-    """The usual mean difference between pixels that are two apart."""
+    difference: PositiveFloat
+    """The usual mean difference between a frame and the ones that it is compared with."""
 
 
 class Viewing(Section):
@@ -34,7 +34,7 @@ class Viewing(Section):
     object_px: tuple[PositiveFloat, PositiveFloat] | None = None
     """The sizes at which the network sees best. If set, a video whose objects are outside them is rescaled."""
     look: Look | None = None
-    """If set, dimmer footage is stretched, and the scores in softer footage are raised."""
+    """If set, dimmer footage is stretched, and the scores in footage that differs less are raised."""
 
     def zoom(self, size_wh: tuple[int, int]) -> float:
         return min(self.most_zoom, math.sqrt(self.pixels / math.prod(size_wh)))

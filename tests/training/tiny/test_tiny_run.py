@@ -51,8 +51,9 @@ def test_an_export_gives_the_networks_maps_at_any_size_without_the_parked_class(
         (DRONE.read_text().replace("gap_s", "gap"), r"viewing\.gap: Extra inputs"),
         (DRONE.read_text().replace("drone-111", "drone-008"), "train split has no sequence 'other-drone-008'"),
         ('extends = "r.toml"', "in a circle"),
+        (DRONE.read_text() + "[augmentation]\ntraffic = 0.5", "needs one label and scoring.least_move_px"),
     ],
-    ids=["misspelt", "check", "circle"],
+    ids=["misspelt", "check", "circle", "traffic"],
 )
 def test_a_wrong_recipe_is_refused(data, tmp_path, text, message):
     (path := tmp_path / "r.toml").write_text(text)

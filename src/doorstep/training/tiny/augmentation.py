@@ -18,7 +18,8 @@ _OPACITY = ((np.arange(256) - 7) / 9).clip(0, 1).astype(np.float32)
 """Of a pixel, by its difference from the background."""
 _LEAST_SHOWN, _MOST_HIDDEN = 0.2, 0.6
 _NOISE_PX = 1024
-_PARALLAX_PX = 1.5
+_PARALLAX_PX = 3
+_BLUR_PX = 0.8, 2.0
 
 
 class Crop(NamedTuple):
@@ -59,6 +60,11 @@ def pasted(movers: Crop, onto: Crop, chance: Random) -> Crop:
     return Crop([*pictures, onto.pictures[3]], np.vstack((movers.xyxy, onto.xyxy)), np.concatenate(classes))
 
 
+def frozen(crop: Crop, parked: int) -> Crop:
+    """Flat ground that is registered exactly, and on which nothing moves."""
+    return Crop([crop.pictures[1]] * 4, crop.xyxy, np.where(crop.classes == IGNORED, IGNORED, parked))
+
+
 def slid(pictures: Sequence[Array], chance: Random) -> list[Array]:
     """A patch of the scene drifts by a few pixels from frame to frame, with all that is in it."""
     before, now, after, background = pictures
@@ -69,6 +75,12 @@ def slid(pictures: Sequence[Array], chance: Random) -> list[Array]:
         shift = np.array([[1, 0, way * x], [0, 1, way * y]])
         result[at][patch] = cv2.warpAffine(pictures[at], shift, (side, side), borderMode=cv2.BORDER_REPLICATE)[patch]
     return result
+
+
+def softened(pictures: Sequence[Array], chance: Random) -> list[Array]:
+    """As a few soft pixels look when they are enlarged. Their noise is as coarse as they are."""
+    blur_px, strength = chance.uniform(*_BLUR_PX), chance.uniform(0, 10)
+    return [cv2.GaussianBlur(_noisy(each, strength, chance), (0, 0), blur_px) for each in pictures]
 
 
 def degraded(pictures: Sequence[Array], share: float, chance: Random) -> list[Array]:
@@ -87,15 +99,18 @@ def degraded(pictures: Sequence[Array], share: float, chance: Random) -> list[Ar
         ]
     if chance.random() < share:
         strength = chance.uniform(1, 5)
-        for at in range(3):
-            top, left = (chance.randrange(_NOISE_PX - side) for _ in range(2))
-            noise = _noise()[top : top + side, left : left + side]
-            result[at] = cv2.addWeighted(result[at], 1, noise, strength / 32, -4 * strength)
+        result[:3] = (_noisy(each, strength, chance) for each in result[:3])
     if chance.random() < share / 2:
         quality = (cv2.IMWRITE_JPEG_QUALITY, chance.randint(30, 85))
         for at in range(3):
             result[at] = np.asarray(cv2.imdecode(cv2.imencode(".jpg", result[at], quality)[1], cv2.IMREAD_GRAYSCALE))
     return result
+
+
+def _noisy(picture: Array, strength: float, chance: Random) -> Array:
+    side = len(picture)
+    top, left = (chance.randrange(_NOISE_PX - side) for _ in range(2))
+    return cv2.addWeighted(picture, 1, _noise()[top : top + side, left : left + side], strength / 32, -4 * strength)
 
 
 @cache

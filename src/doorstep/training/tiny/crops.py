@@ -13,14 +13,17 @@ from doorstep.core.arrays import Array
 from doorstep.core.pictures import median
 from doorstep.tiny.boxes import around, centres, sizes
 from doorstep.tiny.stacks import stack
-from doorstep.training.tiny.augmentation import Crop, degraded, pasted, slid, toned
+from doorstep.training.tiny.augmentation import Crop, degraded, frozen, pasted, slid, softened, toned
 from doorstep.training.tiny.examples import Example
 from doorstep.training.tiny.multibox import IGNORED
 from doorstep.training.tiny.places import Place, Places
 from doorstep.training.tiny.recipe import Augmentation
+from doorstep.training.tiny.traffic import with_decoys, with_traffic
 
 _GHOST_SHARE = _NO_BACKGROUND_SHARE = 0.08
 _MOST_STRETCH = 0.15
+_FROZEN_SHARE = 0.5
+_PARKED = 1  # A recipe with traffic has one label, and this class after it.
 # A box that the crop's edge cuts counts if this much of it is inside, and is ignored down to the second share.
 _WHOLE_ENOUGH, _SLIVER = 0.5, 0.1
 
@@ -55,11 +58,20 @@ class Cropper(Dataset[tuple[Array, list[tuple[Array, Array]], Order]]):
         if chance.random() < self._how.paste:
             onto = self._photo() if self._photos and chance.random() < 0.6 else self._cut(self.places.draw(chance))
             crop = pasted(crop, onto, chance)
+        distant = self._how.distant > 0 and chance.random() < self._how.distant
+        drawn = distant and chance.random() < self._how.traffic
+        if drawn and chance.random() < _FROZEN_SHARE:
+            crop = frozen(crop, _PARKED)
+        crop = crop._replace(pictures=toned(crop.pictures, self._how.invert, chance))
+        if distant and self._how.traffic:
+            crop = crop._replace(pictures=with_decoys(crop.pictures, chance))
         if chance.random() < self._how.parallax:
             crop = crop._replace(pictures=slid(crop.pictures, chance))
-        before, now, after, background = degraded(
-            toned(crop.pictures, self._how.invert, chance), self._how.degrade, chance
-        )
+        if drawn:
+            crop = with_traffic(crop, chance)
+        if distant:
+            crop = crop._replace(pictures=softened(crop.pictures, chance))
+        before, now, after, background = degraded(crop.pictures, self._how.degrade, chance)
         if not self._example(place).has_background or chance.random() < _NO_BACKGROUND_SHARE:
             background = median((before, now, after))
         if chance.random() < 0.5:
@@ -82,10 +94,11 @@ class Cropper(Dataset[tuple[Array, list[tuple[Array, Array]], Order]]):
         linear = zoom * np.array([[mirror * cos * stretch, -sin * stretch], [mirror * sin / stretch, cos / stretch]])
         shift = side * np.array([chance.uniform(0.1, 0.9), chance.uniform(0.1, 0.9)]) - linear @ place.centre_xy
 
-        layers = list(chance.choice(example.layers))
+        view = chance.choice(example.views)
+        layers = list(view.layers)
         if example.has_background and chance.random() < _GHOST_SHARE:
             # What has left since the background was taken shows in the difference, and is no object.
-            layers[3] = chance.choice(self.places.sequences[place.sequence]).layers[0][1]
+            layers[3] = chance.choice(self.places.sequences[place.sequence]).views[0].layers[1]
         detail = zoom / chance.choice((2, 2, 3)) if chance.random() < self._how.coarse else zoom
         pictures = []
         for layer in layers:
@@ -99,5 +112,5 @@ class Cropper(Dataset[tuple[Array, list[tuple[Array, Array]], Order]]):
         whole = around(centres(example.xyxy) @ linear.T + shift, np.sqrt(sizes(example.xyxy) ** 2 @ linear.T**2))
         xyxy = whole.clip(0, side)
         inside = sizes(xyxy).prod(1) / sizes(whole).prod(1)
-        classes = np.where(inside >= _WHOLE_ENOUGH, example.classes, IGNORED)
+        classes = np.where(inside >= _WHOLE_ENOUGH, view.classes, IGNORED)
         return Crop(pictures, xyxy[inside > _SLIVER], classes[inside > _SLIVER])

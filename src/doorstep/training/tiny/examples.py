@@ -18,12 +18,11 @@ from doorstep.tiny.boxes import centres
 from doorstep.tiny.moments import CHANGED, moments
 from doorstep.tiny.zoom import suited_zoom
 from doorstep.training.tiny.multibox import IGNORED
+from doorstep.training.tiny.parking import moves_px, with_parked
 from doorstep.training.tiny.recipe import TinyRecipe
 from doorstep.video.pictures import open_pictures
 
 _CELL_PX = 16
-# Labels wobble. One that moves less than this share of the scoring's least move is parked.
-_PARKED_SHARE = 0.5
 
 
 class Pyramid:
@@ -40,22 +39,29 @@ class Pyramid:
         return self._levels[level]
 
 
+class View(NamedTuple):
+    """A frame with its neighbours at one gap."""
+
+    layers: tuple[Pyramid, ...]
+    """Before, now, after and the background."""
+    classes: Array
+    """What is parked over a short gap may move over a long one."""
+
+
 class Example(NamedTuple):
-    layers: list[tuple[Pyramid, ...]]
-    """Before, now, after and the background, for each frame gap."""
+    views: list[View]
     has_background: bool
     size_wh: tuple[int, int]
     zoom: float
     """From these pixels to the network's."""
     xyxy: Array
-    classes: Array
     objects_xy: Array
     motion_xy: Array
 
 
 def read_examples(clip: Clip, recipe: TinyRecipe) -> list[Example]:
     viewing, least_move_px = recipe.viewing, recipe.scoring.least_move_px
-    truths = read_truth(clip, recipe.labels, least_move_px > 0)
+    truths = read_truth(clip, recipe.labels, measure_moves=False)
     with open_pictures(clip.video) as reader:
         zoom = suited_zoom(viewing, reader.size_wh, np.vstack([each.xyxy[each.counts] for each in truths.values()]))
         kept_wh = zoomed_wh(reader.size_wh, kept := min(1, zoom * recipe.augmentation.zoom[1] / 1.25))
@@ -64,26 +70,30 @@ def read_examples(clip: Clip, recipe: TinyRecipe) -> list[Example]:
 
     pyramids: dict[int, Pyramid] = {}
     examples: dict[int, Example] = {}
+    to_kept = np.divide(kept_wh, reader.size_wh)
     for gap in recipe.augmentation.gaps:
         fresh = (replace(shot, stamps=list(shot.stamps)) for shot in shots)
         lasting = viewing.background_s if not examples else 0
-        for shot, greys in moments(fresh, gap * viewing.gap_s, lasting, viewing.register_frames):
+        seen = list(moments(fresh, gap * viewing.gap_s, lasting, viewing.register_frames))
+        kinds = {frame: np.where(truth.counts, truth.classes, IGNORED) for frame, truth in truths.items()}
+        if least_move_px:
+            points = {frame: centres(truth.xyxy) * to_kept for frame, truth in truths.items()}
+            for frame, moves in moves_px([each.shot for each in seen], points, gap * viewing.gap_s).items():
+                kinds[frame] = with_parked(kinds[frame], moves / kept / least_move_px, len(recipe.labels))
+        for shot, greys in seen:
             if (frame := shot.stamps[0].frame) not in truths:
                 continue
+            truth, classes = truths[frame], kinds[frame]
+            near = [pyramids.setdefault(id(grey), Pyramid(grey)) for grey in greys[:3]]
             if frame in examples:
-                near = (pyramids.setdefault(id(grey), Pyramid(grey)) for grey in greys[:3])
-                examples[frame].layers.append((*near, examples[frame].layers[0][3]))
+                examples[frame].views.append(View((*near, examples[frame].views[0].layers[3]), classes))
                 continue
-            truth = truths[frame]
-            classes = np.where(truth.counts & (truth.moves_px >= least_move_px), truth.classes, IGNORED)
-            classes[truth.moves_px < _PARKED_SHARE * least_move_px] = len(recipe.labels)
             examples[frame] = Example(
-                [tuple(pyramids.setdefault(id(grey), Pyramid(grey)) for grey in greys)],
+                [View((*near, pyramids.setdefault(id(greys[3]), Pyramid(greys[3]))), classes)],
                 shot.background is not None,
                 kept_wh,
                 zoom / kept,
-                truth.xyxy * np.tile(np.divide(kept_wh, reader.size_wh), 2),
-                classes,
+                truth.xyxy * np.tile(to_kept, 2),
                 centres(truth.xyxy[(classes >= 0) & (classes < len(recipe.labels))]) * kept,
                 _motion(*greys[:3]),
             )

@@ -1,9 +1,9 @@
 """A tiny-object recipe: everything that decides a model, in one TOML file."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic import Field, PositiveFloat, PositiveInt, ValidationError, model_validator
 
 from doorstep.core.errors import DataError, describe
 from doorstep.core.sections import Section
@@ -50,6 +50,10 @@ class Augmentation(Section):
     """The share of crops whose movers are cut out and pasted on another crop or a photo."""
     parallax: Share = 0
     """The share of crops in which a part slides, as roofs and trees do under a moving camera."""
+    distant: Share = 0
+    """The share of crops that are blurred until a car has no features, as it has none from far above."""
+    traffic: Share = 0
+    """The share of those on which lanes of cars are drawn. Then all of them get patches that are no cars."""
     degrade: Share = 0.3
     """The share of crops that get shake, and likewise flicker, noise and compression."""
 
@@ -75,6 +79,12 @@ class TinyRecipe(Section):
     network: Ours | Published = Field(Ours(), discriminator="kind")
     augmentation: Augmentation = Augmentation()
     training: Training
+
+    @model_validator(mode="after")
+    def _traffic_is_one_class(self) -> Self:
+        if self.augmentation.traffic and (len(self.labels), self.classes) != (1, 2):
+            raise ValueError("augmentation.traffic draws moving cars, so it needs one label and scoring.least_move_px")
+        return self
 
     @property
     def classes(self) -> int:

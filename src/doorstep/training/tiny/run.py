@@ -45,7 +45,9 @@ class TinyRun:
             return None
         folder = folder or Path("runs", recipe_path.stem)
         # The rest may change between training and export.
-        decisive = recipe.model_dump(mode="json", exclude={"name", "licence", "linking"})
+        decisive = recipe.model_dump(
+            mode="json", exclude={"name": True, "licence": True, "linking": True, "viewing": {"look"}}
+        )
         record = folder / "recipe.json"
         if record.exists() and record.read_text() != json.dumps(decisive):
             raise DataError(f"{folder}: holds a run of another recipe; choose another folder")
