@@ -33,6 +33,7 @@ Network = Callable[[Array], object]
 _TILE_PX, _OVERLAP_PX = 512, 16
 # The peer is slow and steady, so it is timed on this many pixels, and on enough frames that opening counts little.
 _PEER_PIXELS, _PEER_FRAMES = 4_000_000, 10
+_ROUNDS = 3  # A shared core's speed drifts by a third, so the rivals take turns and the median counts.
 
 
 def _eager() -> Network:
@@ -76,10 +77,16 @@ def _row(case: Case, peer: Network) -> list[str]:
     with open_pictures(case.video) as reader:
         source_wh = reader.size_wh
     viewing = SpotModel.load(case.model).card.viewing
-    skipping, full = (_ms_each(partial(spot, case.video, case.model, skip=skip)) for skip in (True, False))
+    runs: list[Callable[[], Iterator[object]]] = [
+        *(partial(spot, case.video, case.model, skip=skip) for skip in (True, False)),
+        *(
+            partial(_run_peer, case.video, viewing, peer, peer_wh)
+            for peer_wh in (zoomed_wh(source_wh, viewing.zoom(source_wh)), case.paper_wh)
+        ),
+    ]
+    skipping, full, *peers = np.median([[_ms_each(run) for run in runs] for _ in range(_ROUNDS)], axis=0)
     cells = [case.name, f"{skipping:.1f}", f"{full:.1f}"]
-    for peer_wh in (zoomed_wh(source_wh, viewing.zoom(source_wh)), case.paper_wh):
-        cost = _ms_each(partial(_run_peer, case.video, viewing, peer, peer_wh))
+    for cost in peers:
         cells += [f"{cost:.1f}", f"{cost / skipping:.1f}"]
     return cells
 
