@@ -18,7 +18,7 @@ from doorstep.synth.animation import animate
 from doorstep.synth.camera import View, choose_camera
 from doorstep.synth.extras import add_bystanders, other_movers
 from doorstep.synth.geometry import UP
-from doorstep.synth.items import CARRIED, RESTING
+from doorstep.synth.items import CARRIED, RESTING, Moving
 from doorstep.synth.library import Library, Split
 from doorstep.synth.real import read_frames
 from doorstep.synth.renderer import Renderer
@@ -96,18 +96,23 @@ def _is_below_frame(stage: Stage, height_m: float = 0) -> bool:
     return stage.camera.project(stage.spot + height_m * UP)[1] > 1
 
 
-def _attempt(renderer: Renderer, stage: Stage, home: Dice, path: Path, rate: float, story: str) -> LabelledVideo | None:
-    dice, library, camera, composite = stage.dice, stage.library, stage.camera, stage.composite
-    STORIES[story](stage)
-    times = _recording_times(stage, rate)
+def populate(stage: Stage, times: Array) -> list[Moving]:
+    """All that moves once a story is on the stage. The props come first."""
+    dice, library, camera = stage.dice, stage.library, stage.camera
     add_bystanders(stage, times[-1])
     for actor in (each for each in stage.actors if each.waits_in_view):
         actor.stays |= camera.sees(actor.position + UP)
         if camera.sees(actor.origin + UP):
             actor.start_s = -np.inf
     walks = [library.take(dice, "m2m_Walk_*") if dice.chance(0.5) else None for _ in stage.actors]
-    movers = animate(stage.actors, stage.props, walks, times, camera.eye) + other_movers(stage, times)
+    return animate(stage.actors, stage.props, walks, times, camera.eye) + other_movers(stage, times)
 
+
+def film(
+    renderer: Renderer, stage: Stage, home: Dice, movers: list[Moving], times: Array, path: Path, rate: float
+) -> tuple[Truth, bool]:
+    """Write a video with a frame for each time. Returns what it shows, and whether it is night."""
+    dice, library, camera, composite = stage.dice, stage.library, stage.camera, stage.composite
     sky, yaw = (dice.pick(library.skies) if library.skies and not composite else None, dice.uniform(0, 2 * np.pi))
     night = sky.night if sky else dice.chance(0.12)
     light = choose_light(dice, camera, sky, yaw, night and not composite)
@@ -126,7 +131,13 @@ def _attempt(renderer: Renderer, stage: Stage, home: Dice, path: Path, rate: flo
             codes.append(coded)
 
     at_rest = np.array([each.codes >= RESTING for each in movers[: len(stage.props)]], bool).reshape(-1, len(times)).T
-    truth = Truth(times - times[0], np.stack(codes), at_rest)
+    return Truth(times - times[0], np.stack(codes), at_rest), night
+
+
+def _attempt(renderer: Renderer, stage: Stage, home: Dice, path: Path, rate: float, story: str) -> LabelledVideo | None:
+    STORIES[story](stage)
+    times = recording_times(stage, rate)
+    truth, night = film(renderer, stage, home, populate(stage, times), times, path, rate)
     sightings = [_sighting(stage, truth, stage.props.index(prop)) for _, _, prop in stage.events]
     if None in sightings:
         return None
@@ -136,13 +147,13 @@ def _attempt(renderer: Renderer, stage: Stage, home: Dice, path: Path, rate: flo
     notes = {
         "story": story,
         "parcel": max(map(str, sightings), default=""),
-        "setting": "composite" if composite else "rendered",
+        "setting": "composite" if stage.composite else "rendered",
         "night": "yes" if night else "no",
     }
-    return LabelledVideo(path, events, library.split, path.stem, camera.view, notes)
+    return LabelledVideo(path, events, stage.library.split, path.stem, stage.camera.view, notes)
 
 
-def _recording_times(stage: Stage, rate: float) -> Array:
+def recording_times(stage: Stage, rate: float) -> Array:
     """Battery cameras start late and stop early, with the visitor in view."""
     dice = stage.dice
     end_s = max((actor.time_s for actor in stage.actors), default=dice.uniform(5, 9))

@@ -21,11 +21,12 @@ def in_float32(forward: Callable[[Tensor], Tensor], x: Tensor) -> Tensor:
 
 
 class Conv2d(nn.Conv2d):
-    """On a CPU, a strided depthwise convolution has no fast gradient in bfloat16: it takes up to 300 times as long."""
+    """On a CPU, a strided depthwise convolution has no fast gradient. Computing every pixel is several times faster."""
 
     def forward(self, input: Tensor) -> Tensor:
         if self.groups > 1 and self.stride[0] > 1 and input.requires_grad and torch.is_autocast_enabled("cpu"):
-            return in_float32(super().forward, input)
+            whole = conv2d(input, self.weight, self.bias, 1, self.padding, 1, self.groups).permute(0, 2, 3, 1)
+            return whole[:, :: self.stride[0], :: self.stride[1]].contiguous().permute(0, 3, 1, 2)
         return super().forward(input)
 
 

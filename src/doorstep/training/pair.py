@@ -82,7 +82,7 @@ class Pair:
         """Through one camera: its colours and, `roughly`, its resolution, drift, noise and compression."""
         saturation, exposure = dice.pick((0, 0.5, 0.8, 1, 1, 1, 1.2)), dice.scale(0.35, 1.3)
         colours = np.diag(1 + dice.normal(0, 0.05, 3) * saturation) @ (1 / 3 + saturation * (np.eye(3) - 1 / 3))
-        haze, noise, quality = (dice.pick((0, 0, 50)) * dice.random(), dice.scale(0.5, 5), int(dice.uniform(35, 95)))
+        haze, noise, quality = (dice.pick((0, 0, 50)) * dice.random(), dice.scale(0.5, 5), int(dice.uniform(20, 95)))
         side = int(min(PAIR_SIDE, dice.scale(least_px, 190)))
         for view, image in enumerate(self.views):
             gain = colours * exposure * (1 + dice.normal(0, 0.05)) * (1 - haze / 255)

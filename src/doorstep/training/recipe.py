@@ -18,6 +18,8 @@ _MOST_EXTENDS = 8
 class Scenes(Section):
     train: PositiveInt
     validation: PositiveInt
+    moments: int = Field(default=0, ge=0)
+    """More scenes for the scene network, of which only a few moments are rendered."""
     hidden_floors: int = Field(default=0, ge=0)
     """More scenes for the action network, in which parcels are left below the picture. It is their only witness."""
     puppets: int = Field(default=0, ge=0)

@@ -88,6 +88,7 @@ class Run:
                 others += self._action_samples(recipe.scenes) if recipe.scenes else []
                 hands = recipe.hands if isinstance(recipe, Recipe) else None
                 snapshots = self.stock.snapshots(hands.visits) if hands else []
+                moments = self.stock.moments(recipe.scenes.moments) if hands and recipe.scenes else []
             # Each process draws its own share of every batch.
             recipe = recipe.with_schedules(batch=lambda each: max(2, each.batch // count))
             recipe = recipe.model_copy(update={"seed": recipe.seed * count + rank})
@@ -95,7 +96,8 @@ class Run:
                 train_baseline(recipe, rendered, self.stock.real_pictures("train"), self.weights, device)
                 return
             if recipe.scene:
-                train_scene(recipe, rendered, self.stock.real_pictures("train"), self.weights("scene"), device)
+                real = self.stock.real_pictures("train")
+                train_scene(recipe, rendered + moments, real, self.weights("scene"), device)
                 processes.wait_for_all()  # The others start from its file.
             if recipe.hands:
                 real = self.stock.real_pictures("train")

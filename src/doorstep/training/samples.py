@@ -10,13 +10,15 @@ from doorstep.core.boxes import Box
 from doorstep.core.chance import Dice
 from doorstep.core.events import CLASSES, OTHER
 from doorstep.core.files import written_whole
-from doorstep.core.pictures import Frame, crop, median
+from doorstep.core.pictures import Frame, crop
 from doorstep.datasets.manifest import LabelledVideo
 from doorstep.delivery.clips import Framing, choose_shots, cut_clip
 from doorstep.delivery.floor import floor_in_view
 from doorstep.delivery.footage import FRAME_PIXELS, FRAMES_PER_S, Footage
 from doorstep.pipeline.cutter import VisitCutter
+from doorstep.synth.dataset import shared_library, shared_renderer
 from doorstep.synth.items import CARRIED, PERSON
+from doorstep.synth.moments import MOMENTS, Plate, render_moments
 from doorstep.synth.scenes import Truth
 from doorstep.video.reader import VideoReader
 
@@ -24,7 +26,7 @@ STORED_FRAMES = 20
 """Training draws 16 of them, which jitters the clip in time."""
 MASK_SIDE = 28
 _MOST_CLIPS = 2
-PLATES = 4
+PLATES = MOMENTS
 """A sample's pictures are this many plates, and then glimpses: single frames that show a person."""
 _MOST_GLIMPSES = 16
 _LEAST_PERSON_PX = 150
@@ -39,6 +41,14 @@ def cut_samples(row: LabelledVideo, folder: Path, framing: Framing) -> Path:
         truth = Truth.load(row.video)
         arrays = _clips(row, frames, truth, framing) | _pictures(row, frames, truth)
         save_sample(path, arrays)
+    return path
+
+
+def write_moments(seed: int, folder: Path, data: Path, outlines: Path) -> Path:
+    """A sample of plates alone."""
+    path = folder / f"moments-{seed:05}.npz"
+    if not path.exists():
+        save_sample(path, _packed(render_moments(shared_renderer(), shared_library(data, "train", outlines), seed)))
     return path
 
 
@@ -100,11 +110,18 @@ def _pictures(row: LabelledVideo, frames: list[Frame], truth: Truth) -> dict[str
     middles = (0, last, *dice.integers(last, size=PLATES - 2))
     plates = [np.clip(middle + dice.pick((0, 1, 2)) * np.arange(-2, 3), 0, last) for middle in middles]
     glimpses = dice.permutation(np.flatnonzero((codes == PERSON).sum(axis=(1, 2)) >= _LEAST_PERSON_PX))
-    glimpses = glimpses[:_MOST_GLIMPSES, None]
-    arrays = {"glimpses": np.array(len(glimpses))}
-    for n, indices in enumerate((*plates, *glimpses)):
-        plate = median([frames[i].image for i in indices])
-        arrays[f"plate{n}"] = cv2.imencode(".jpg", plate, (cv2.IMWRITE_JPEG_QUALITY, 95))[1]
-        arrays[f"codes{n}"] = cv2.imencode(".png", median(list(codes[indices])))[1]
-        arrays[f"at_rest{n}"] = truth.at_rest[indices].mean(axis=0)
+    return _packed(
+        [
+            Plate.of([frames[i].image for i in indices], codes[indices], truth.at_rest[indices])
+            for indices in (*plates, *glimpses[:_MOST_GLIMPSES, None])
+        ]
+    )
+
+
+def _packed(pictures: list[Plate]) -> dict[str, Array]:
+    arrays = {"glimpses": np.array(len(pictures) - PLATES)}
+    for n, (image, codes, at_rest) in enumerate(pictures):
+        arrays[f"plate{n}"] = cv2.imencode(".jpg", image, (cv2.IMWRITE_JPEG_QUALITY, 95))[1]
+        arrays[f"codes{n}"] = cv2.imencode(".png", codes)[1]
+        arrays[f"at_rest{n}"] = at_rest
     return arrays

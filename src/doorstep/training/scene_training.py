@@ -6,7 +6,7 @@ from pathlib import Path
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.nn.functional import binary_cross_entropy_with_logits, max_pool2d, softplus
 
 from doorstep.delivery.pairs import PEAK_CELLS
 from doorstep.synth.real import RealPictures
@@ -18,6 +18,7 @@ from doorstep.training.scene_data import PairBatches
 from doorstep.training.scene_network import SceneNetwork
 
 _PEAK_WEIGHT = 0.15
+_NOTHING = -30.0  # logit
 
 
 def train_scene(recipe: Recipe, samples: list[Path], real: RealPictures, weights: Path, device: torch.device) -> None:
@@ -42,10 +43,13 @@ def train_scene(recipe: Recipe, samples: list[Path], real: RealPictures, weights
 
 
 def scene_loss(logits: Tensor, targets: Tensor, known: Tensor) -> Tensor:
-    """Every cell counts, and so does each map's peak, since a verdict rests on that."""
+    """Every cell counts. So do each map's peaks on its things and away from them, since a verdict rests on those."""
+
+    def peak(values: Tensor, where: Tensor) -> Tensor:
+        return values.masked_fill(~where, _NOTHING).flatten(2).topk(PEAK_CELLS).values.mean(dim=2)
+
     cells = binary_cross_entropy_with_logits(logits, targets, reduction="none").mean(dim=(2, 3))
-    peak, covered = (each.flatten(2).topk(PEAK_CELLS).values.mean(dim=2) for each in (logits, targets))
-    # A map that holds only a sliver of something is neither empty nor full.
-    clear = (covered == 0) | (covered > 0.9)
-    peaks = binary_cross_entropy_with_logits(peak, covered.round(), reduction="none") * clear
-    return ((cells + _PEAK_WEIGHT * peaks) * known).mean()
+    # A sliver of something needn't be found.
+    missed = softplus(-peak(logits, targets > 0.5)) * (peak(targets, targets > 0.5) > 0.9)
+    invented = softplus(peak(logits, max_pool2d(targets, 3, 1, 1) == 0))
+    return ((cells + _PEAK_WEIGHT * (missed + invented)) * known).mean()

@@ -14,7 +14,7 @@ from doorstep.synth.library import Split
 from doorstep.synth.real import RealPictures
 from doorstep.training.hands_data import write_snapshots
 from doorstep.training.puppets import write_puppet
-from doorstep.training.samples import cut_samples
+from doorstep.training.samples import cut_samples, write_moments
 
 _VISITS_PER_FILE = 50
 
@@ -58,6 +58,11 @@ class Stock:
     def samples(self, scenes: list[LabelledVideo], framing: Framing) -> list[Path]:
         cut = partial(cut_samples, folder=self.samples_folder(framing), framing=framing)
         return list(map_on_cores(cut, scenes, "Cutting visits"))
+
+    def moments(self, count: int) -> list[Path]:
+        (folder := self.folder / "moments").mkdir(parents=True, exist_ok=True)
+        make = partial(write_moments, folder=folder, data=self.data, outlines=self.outlines())
+        return list(map_on_cores(make, range(count), "Rendering moments"))
 
     def snapshots(self, visits: int) -> list[Path]:
         (folder := self.folder / "snapshots").mkdir(parents=True, exist_ok=True)
