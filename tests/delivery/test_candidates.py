@@ -4,17 +4,20 @@ import pytest
 
 from doorstep.core.boxes import Box
 from doorstep.core.pictures import Frame
-from doorstep.delivery.candidates import changed_spots
+from doorstep.delivery.candidates import changed_spots, squares_to_search
 from doorstep.delivery.footage import Footage
 from doorstep.motion.visits import Visit
 
 PARCEL = Box(180, 170, 216, 200)
 
 
-def is_found(before, after):
+def footage_of(before, after):
     before, after = (each.clip(0, 255).astype(np.uint8) for each in (before, after))
-    visit = Visit({0.0: [Box(0, 0, 416, 234)]})
-    spots = changed_spots(Footage(visit, before, after, [Frame(0, before), Frame(1, after)]))
+    return Footage(Visit({0.0: [Box(0, 0, 416, 234)]}), before, after, [Frame(0, before), Frame(1, after)])
+
+
+def is_found(before, after):
+    spots = changed_spots(footage_of(before, after))
     return any(spot.overlap(PARCEL) > 0.5 and spot.side < 2 * PARCEL.side for spot in spots)
 
 
@@ -37,3 +40,12 @@ def test_glare_in_the_sky_does_not_outrank_a_parcel_in_the_shade():
     for left in range(10, 400, 50):
         after[30:66, left : left + 36] = 240
     assert is_found(before, after)
+
+
+@pytest.mark.parametrize("touching", [Box(0, 160, 400, 172), Box(150, 10, 190, 190)], ids=["long shadow", "visitor"])
+def test_a_parcel_that_touches_a_large_change_is_seen_from_close_up(touching):
+    before = np.full((234, 416, 3), 140.0)
+    after = before.copy()
+    after[touching.slices], after[PARCEL.slices] = 60, 210
+    squares = squares_to_search(footage_of(before, after))
+    assert any(square.overlap(PARCEL) > 0.9 and square.side < 3 * PARCEL.side for square in squares)

@@ -4,6 +4,7 @@ from doorstep.core.boxes import Box
 from doorstep.delivery.cues import Cues
 from doorstep.delivery.findings import Finding, weigh
 from doorstep.delivery.footage import Footage
+from doorstep.delivery.people import second_best
 from doorstep.delivery.scene import AFTER, BEFORE
 
 WEIGHTS = dict.fromkeys(Cues._fields, 1.0) | {"bias": 0.0}
@@ -37,7 +38,14 @@ def test_an_unlikely_change_is_dropped():
     assert kept([found(AFTER, LEFT, 3, looks=-2)]) == []
 
 
-def test_with_nobody_near_only_a_plain_parcel_counts():
-    moth, tossed = (found(AFTER, LEFT, 3, looks)._replace(attended=False) for looks in (1, 5))
-    assert kept([moth]) == []
-    assert kept([moth._replace(attended=True)]) == kept([tossed]) == [(AFTER, LEFT)]
+def test_the_less_its_carrier_is_like_a_person_the_plainer_a_parcel_must_be():
+    def counts(looks, carrier):
+        return bool(kept([found(AFTER, LEFT, 3, looks)._replace(carrier=carrier)]))
+
+    assert [counts(1, carrier) for carrier in (5, 1, -1, -4)] == [True, True, False, False]
+    assert [counts(4, carrier) for carrier in (5, 1, -1, -4)] == [True, True, True, False]
+
+
+def test_one_look_alone_makes_no_person():
+    assert second_best([6.0]) < second_best([6.0, -3.0, -2.0]) == -2
+    assert second_best([-3.0, 2.0, 4.0]) == 2

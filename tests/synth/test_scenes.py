@@ -7,6 +7,7 @@ from doorstep.datasets.manifest import read_manifest
 from doorstep.synth.camera import choose_camera
 from doorstep.synth.items import RESTING
 from doorstep.synth.library import Library
+from doorstep.synth.moments import render_moments
 from doorstep.synth.renderer import Renderer
 from doorstep.synth.scenes import Truth, render_scene
 from doorstep.synth.stories import STORIES
@@ -34,6 +35,17 @@ def test_without_assets_each_story_has_its_label_and_its_parcels_agree(renderer,
     assert np.sign(gained) == sum(1 if event.label == "delivery" else -1 for event in row.events)
     if row.notes["parcel"] == "in view":
         assert (truth.codes == RESTING).any()
+
+
+def test_things_come_and_go_between_moments_and_show_only_where_they_rest(renderer, tmp_path):
+    changes = 0
+    for seed in range(4):
+        plates = render_moments(renderer, Library(tmp_path, "train"), seed)
+        shown = np.array([np.isin(RESTING + np.arange(len(each.at_rest)), each.codes) for each in plates])
+        at_rest = np.array([each.at_rest for each in plates])
+        assert (at_rest[shown] > 0).all()
+        changes += (shown.any(axis=0) & (at_rest == 0).any(axis=0)).sum()
+    assert changes > 4
 
 
 def test_a_seed_gives_the_same_composite_again(renderer, data, tmp_path):

@@ -1,14 +1,15 @@
 import pytest
 import torch
-from torch.nn.functional import conv3d
+from torch.nn.functional import conv2d, conv3d
 
 from doorstep.training.action_network import ActionNetwork
 from doorstep.training.action_training import load_scene_trunk
 from doorstep.training.backbones import BACKBONES
 from doorstep.training.excitation import excite, strength
 from doorstep.training.graphs import DeployedAction
-from doorstep.training.mobilenet import FoldedConv3d, normalise
+from doorstep.training.mobilenet import Conv2d, FoldedConv3d, normalise
 from doorstep.training.scene_network import SceneNetwork
+from doorstep.training.scene_training import scene_loss
 
 
 @pytest.fixture(autouse=True)
@@ -90,3 +91,24 @@ def test_excitation_adds_the_channel_mean_inside_the_mask_and_fades_out():
     features, mask = (torch.tensor([1.0, 3.0]).view(1, 2, 1, 1).repeat(1, 1, 1, 2), torch.tensor([[[[1.0, 0.0]]]]))
     assert excite(features, mask).flatten().tolist() == [3, 1, 5, 3]
     assert [strength(each) for each in (0, 0.5, 1)] == pytest.approx([1, 0.5, 0])
+
+
+@pytest.mark.parametrize("side", [7, 8])
+def test_mixed_precision_leaves_a_strided_depthwise_convolution_and_its_gradient_as_they_are(side):
+    layer, x = Conv2d(8, 8, 3, 2, 1, groups=8), torch.randn(2, 8, side, side, requires_grad=True)
+    with torch.autocast("cpu", torch.bfloat16):
+        answers = layer(x).float()
+    expected = conv2d(x, layer.weight, layer.bias, 2, 1, 1, 8)
+    torch.testing.assert_close(answers, expected, atol=0.03, rtol=0)
+    torch.testing.assert_close(*(torch.autograd.grad(y.sum(), x) for y in (answers, expected)), atol=0.03, rtol=0)
+
+
+def test_a_found_object_does_not_excuse_an_invented_one_beside_it():
+    targets, known = torch.zeros(1, 1, 16, 16), torch.ones(1, 1)
+    targets[..., 2:5, 2:5] = 1
+    right = 16 * targets - 8
+    invented = right.clone()
+    invented[..., 10:12, 10:12] = 4
+    assert scene_loss(right, targets, known) < 0.01
+    assert scene_loss(invented, targets, known) > 0.6
+    assert scene_loss(invented, targets, 0 * known) == 0

@@ -11,7 +11,7 @@ from doorstep.training.run import Run
 
 RECIPE = """
 name = "tiny"
-scenes = { train = 4, validation = 4 }
+scenes = { train = 4, validation = 4, moments = 2 }
 action = { steps = 2, batch = 2, learning_rate = 1e-3, from_scene = true, frozen_layers = 3 }
 scene = [
     { steps = 2, batch = 4, learning_rate = 1e-3 },
@@ -55,7 +55,7 @@ def test_a_misspelt_key_is_named(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "advice"),
     [
-        ("scenes = { train = 4, validation = 4 }", "", "give .scenes. to render, or a manifest"),
+        ("scenes = { train = 4, validation = 4, moments = 2 }", "", "give .scenes. to render, or a manifest"),
         ('name = "tiny"', 'name = "tiny"\nbase = "shipped"', "give either ..scene.. stages, or a base"),
         ("batch = 2,", "batch = 2, tune = true,", "action.tune needs a base"),
         (

@@ -3,7 +3,6 @@
 import subprocess
 import tempfile
 import threading
-from dataclasses import replace
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -13,9 +12,7 @@ from doorstep.bench.measuring import print_table
 from doorstep.core.events import ALERTS, Event
 from doorstep.core.parallel import map_on_cores
 from doorstep.delivery.footage import FRAMES_PER_S
-from doorstep.delivery.scene import SceneWitness
 from doorstep.evaluation.scanning import load_once
-from doorstep.models.runtime import remembering
 from doorstep.pipeline.pieces import split
 from doorstep.pipeline.watcher import Sighting, Status, Watcher
 from doorstep.video.reader import VideoReader
@@ -86,8 +83,7 @@ def _on_and_off(video: Path, key_s: int, padded: Path) -> Comparison:
     A visitor who is frozen in the clip's last frame keeps their visit open, and the gate awake. The run with the gate
     then ends after one repeat too.
     """
-    model = load_once(None)
-    model = replace(model, action=remembering(model.action), scene=SceneWitness(remembering(model.scene.network)))
+    model = load_once(None).remembering()
     gated, plain = (Watcher(model, clips=False, gate=gate) for gate in (True, False))
     idle_s = _IDLE_S * _IDLE_REPEATS
     enough_s = split(padded)[0].length_s - idle_s + _IDLE_S

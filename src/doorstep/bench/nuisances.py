@@ -11,7 +11,7 @@ from doorstep.core.parallel import map_on_cores
 from doorstep.datasets.manifest import LabelledVideo
 from doorstep.datasets.root import data_root
 from doorstep.evaluation.matching import ScannedVideo
-from doorstep.evaluation.scanning import scan_all
+from doorstep.evaluation.scanning import scan_every
 from doorstep.synth.dataset import SceneSet, shared_library, shared_renderer
 from doorstep.synth.empty_door import render_nuisance
 from doorstep.synth.nuisances import NUISANCES
@@ -30,11 +30,12 @@ _SEEDS_PER_STORY = 1_000_000
 def bench_nuisances(folder: Path, hours: float, scenes: int, model: Path | None) -> None:
     """Footage that `folder` already has is not rendered again."""
     if scenes:
-        _print_stories(_scan(_render(folder, STORIES, scenes), model))
-        _print_callers(_scan(_render(folder, CALLERS, scenes), model))
+        _print_stories(scan_every(_render(folder, STORIES, scenes), model))
+        _print_callers(scan_every(_render(folder, CALLERS, scenes), model))
     if hours:
         takes = list(product(NUISANCES, range(math.ceil(hours * 3600 / _DOOR_S / len(NUISANCES)))))
-        _print_doors(_scan(map_on_cores(partial(empty_door, folder, data_root()), takes, "Rendering doors"), model))
+        doors = map_on_cores(partial(empty_door, folder, data_root()), takes, "Rendering doors")
+        _print_doors(scan_every(doors, model))
 
 
 def empty_door(folder: Path, data: Path, take: tuple[str, int], seconds: float = _DOOR_S) -> LabelledVideo:
@@ -56,13 +57,6 @@ def scene(folder: Path, data: Path, take: tuple[str, int]) -> LabelledVideo:
 
 def _render(folder: Path, stories: Sequence[str], scenes: int) -> Iterator[LabelledVideo]:
     return map_on_cores(partial(scene, folder, data_root()), list(product(stories, range(scenes))), "Rendering scenes")
-
-
-def _scan(videos: Iterable[LabelledVideo], model: Path | None) -> list[ScannedVideo]:
-    scanned, errors = scan_all(list(videos), model)
-    if errors:
-        raise errors[0]
-    return scanned
 
 
 def _print_doors(scanned: list[ScannedVideo]) -> None:

@@ -27,7 +27,6 @@ class Cues(NamedTuple):
     """From further back, it is not part of a person."""
     spot_was_clear: float
     """In the other view nobody stands in front of the spot."""
-    carrier_is_person: float
     rest: float
     stillness: float
     lasting: float
@@ -49,7 +48,6 @@ def read_cues(witness: SceneWitness, footage: Footage, change: Change, handover:
         looks=float(np.clip(change.logit, -6, 6)),
         no_person=-float(np.clip(people[change.view], 0, 4)),
         spot_was_clear=-float(np.clip(people[1 - change.view], 0, 4)),
-        carrier_is_person=float(np.clip(witness.person_logit(footage, handover.movers), -4, 2)),
         rest=math.log(min(handover.rest_s, _LONG_REST_S)),
         stillness=-10 * max(handover.unrest, 0.05),
         lasting=-handover.relapses,

@@ -8,10 +8,12 @@ import numpy as np
 
 from doorstep.core.boxes import Box
 from doorstep.core.events import DELIVERY, PICKUP
+from doorstep.delivery import glimpses
 from doorstep.delivery.cues import Cues, log_odds, read_cues
 from doorstep.delivery.footage import Footage
 from doorstep.delivery.model import Model
-from doorstep.delivery.people import Steps, is_carrier
+from doorstep.delivery.pairs import peak
+from doorstep.delivery.people import LIKELY, LOOKS, Look, Steps, good_looks, second_best
 from doorstep.delivery.scene import AFTER, BEFORE
 from doorstep.delivery.timing import find_handover
 
@@ -20,9 +22,10 @@ _LEAST_LOGIT = -2.0
 _LEAST_SIDE = 0.016
 # Down to these log odds, the action network may still confirm a change.
 _DOUBTFUL = -1.5
-# In log odds. Leaves, drops and insects come to rest far more often than parcels that are thrown from out of reach.
-# Validation scenes hold none of them, so the cues' fit can't weigh this.
-_UNATTENDED = -3.0
+# Leaves, drops and insects come to rest far more often than parcels that are thrown from out of reach. Validation
+# scenes hold none of them, so the cues' fit can't weigh this: the log odds for each logit that the carrier falls short.
+_UNATTENDED, _MOST_UNATTENDED = 1.5, 6.0
+_NOBODY = -2.0  # logit
 # Parcels that one visit leaves within this time are one delivery.
 _ONE_EVENT_S = 10.0
 # Two views of one object: their sizes differ by less than this factor, and their mean colours by this share.
@@ -34,8 +37,8 @@ class Finding(NamedTuple):
     box: Box
     time_s: float
     cues: Cues
-    attended: bool = True
-    """A person was within reach when it came or went."""
+    carrier: float = LIKELY
+    """The logit that a person was within reach when it came or went."""
     log_odds: float = 0.0
 
     @property
@@ -50,7 +53,7 @@ def find(model: Model, footage: Footage) -> list[Finding]:
             change.box,
             handover.time_s,
             read_cues(model.scene, footage, change, handover),
-            _is_attended(model, footage, handover.movers),
+            _carrier_logit(model, footage, handover.movers),
         )
         for change in model.scene.changes(footage)
         if change.logit > _LEAST_LOGIT
@@ -59,17 +62,23 @@ def find(model: Model, footage: Footage) -> list[Finding]:
     ]
 
 
-def _is_attended(model: Model, footage: Footage, movers: Steps) -> bool:
-    """Both networks must see a person. One is fooled by drops on the lens, and the other by plants and light."""
-    return is_carrier(model.hands, footage, movers) and model.scene.is_person(footage, movers)
+def _carrier_logit(model: Model, footage: Footage, movers: Steps) -> float:
+    """The mean of two networks. One is fooled by drops on the lens, and the other by plants and light."""
+
+    def logit(look: Look) -> float:
+        first = peak(model.hands(look.pair[:1])[0, glimpses.PERSON])
+        return first if first < _NOBODY else (first + model.scene.person_in(*look)) / 2
+
+    return second_best(map(logit, good_looks(footage, movers, LOOKS)))
+
+
+def _log_odds(finding: Finding, weights: dict[str, float]) -> float:
+    return log_odds(finding.cues, weights) - min(_UNATTENDED * max(LIKELY - finding.carrier, 0), _MOST_UNATTENDED)
 
 
 def weigh(findings: list[Finding], footage: Footage, weights: dict[str, float]) -> list[Finding]:
     """The findings that could be true, the surest first. A thing that was only moved is none."""
-    scored = (
-        each._replace(log_odds=log_odds(each.cues, weights) + (0 if each.attended else _UNATTENDED))
-        for each in findings
-    )
+    scored = (each._replace(log_odds=_log_odds(each, weights)) for each in findings)
     likely = sorted((each for each in scored if each.log_odds > _DOUBTFUL), key=lambda each: -each.log_odds)
     merged: list[Finding] = []
     for finding in likely:

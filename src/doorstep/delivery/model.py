@@ -1,6 +1,6 @@
 """A delivery model, loaded and ready to run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from doorstep.core.devices import Device
@@ -9,7 +9,7 @@ from doorstep.delivery.cues import Cues
 from doorstep.delivery.hands import HandsWeights
 from doorstep.delivery.scene import SceneWitness
 from doorstep.models.archive import SHIPPED, Archive, Card
-from doorstep.models.runtime import Network, load_network
+from doorstep.models.runtime import Network, load_network, remembering
 
 
 @dataclass(frozen=True)
@@ -28,3 +28,8 @@ class Model:
             raise ModelError(f"{path}: its card doesn't weigh the cues that this version of Doorstep reads")
         action, scene, hands = (load_network(path, archive.graphs[name], device) for name in Card.GRAPHS)
         return cls(card, action, SceneWitness(scene), hands)
+
+    def remembering(self) -> "Model":
+        """For judging the same visits several times."""
+        scene = SceneWitness(remembering(self.scene.network))
+        return replace(self, action=remembering(self.action), scene=scene, hands=remembering(self.hands))

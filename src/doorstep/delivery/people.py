@@ -1,7 +1,7 @@
 """A few good looks at a mover, to tell whether it is a person."""
 
-from collections.abc import Iterator
-from itertools import islice
+import math
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +10,11 @@ from doorstep.core.arrays import Array
 from doorstep.core.boxes import Box
 from doorstep.delivery import glimpses
 from doorstep.delivery.footage import Footage
-from doorstep.delivery.pairs import peak, square_around
-from doorstep.models.runtime import Network
+from doorstep.delivery.pairs import square_around
 
 Steps = list[tuple[float, Box]]
 LOOKS = 6
-_LIKELY = 1.0  # logit
+LIKELY = 1.0  # logit
 
 
 class Look(NamedTuple):
@@ -33,11 +32,11 @@ def good_looks(footage: Footage, steps: Steps, most: int) -> Iterator[Look]:
         yield Look(glimpses.mover_pair(footage, time_s, square), box, square)
 
 
-def seen_twice(logits: Iterator[float]) -> bool:
-    """An insect at the lens can pass for a person once."""
-    return len(list(islice((logit for logit in logits if logit > _LIKELY), 2))) == 2
-
-
-def is_carrier(hands: Network, footage: Footage, steps: Steps) -> bool:
-    """Whether a mover is a person. The hands network has learnt what drops and insects at the lens look like."""
-    return seen_twice(peak(hands(look.pair[:1])[0, glimpses.PERSON]) for look in good_looks(footage, steps, LOOKS))
+def second_best(logits: Iterable[float]) -> float:
+    """An insect at the lens can pass for a person once. It stops when two looks are `LIKELY`."""
+    best = [-math.inf] * 2
+    for logit in logits:
+        best = sorted((*best, logit))[-2:]
+        if best[0] >= LIKELY:
+            break
+    return best[0]

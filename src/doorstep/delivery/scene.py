@@ -8,17 +8,16 @@ import numpy as np
 
 from doorstep.core.arrays import Array, Image
 from doorstep.core.boxes import Box
-from doorstep.delivery.candidates import changed_spots
+from doorstep.delivery.candidates import changed_spots, squares_to_search
 from doorstep.delivery.footage import Footage
 from doorstep.delivery.pairs import MAP_SIDE, OBJECT, PERSON, cut_pair, from_cells, peak, square_around
-from doorstep.delivery.people import LOOKS, Steps, good_looks, seen_twice
+from doorstep.delivery.people import LIKELY, LOOKS, Steps, good_looks, second_best
 from doorstep.models.runtime import Network
 
 BEFORE, AFTER = 0, 1
 _WORTH_A_LOOK, _CLEARLY = -2.0, 2.0  # logits
 _LOOKS_AT_MOVER = 4
 _LEAST_HEIGHT = 0.25  # of the visit's tallest mover: someone who crouches, behind someone who passed closer
-_CONTEXTS = (2.3, 1.2)  # A spot may be just the object, or the object with its shadow and reflection.
 _CLOSE_LOOKS = ((2.3, 1), (1.8, -1), (2.3, -1), (3.0, 1))  # context, and whether mirrored
 
 
@@ -37,10 +36,7 @@ class SceneWitness:
         """Find objects around each changed spot, then judge each from close up. The surest come first."""
         plates = footage.before, footage.after
         candidates: list[Change] = []
-        squares = (
-            square_around(spot, context, footage.size_wh) for spot in changed_spots(footage) for context in _CONTEXTS
-        )
-        for square in dict.fromkeys(squares):
+        for square in squares_to_search(footage):
             candidates += _objects(self._maps(*plates, square)[:, OBJECT], square)
         return _distinct(self._close_look(footage, each) for each in _distinct(candidates))
 
@@ -49,7 +45,7 @@ class SceneWitness:
         spots = [spot for spot in changed_spots(footage) if spot.height >= _LEAST_HEIGHT * footage.visit.tallest]
         looks = ((spot, square_around(spot, 1.5, footage.size_wh, least=0.25)) for spot in spots[:_LOOKS_AT_MOVER])
         return any(
-            self._person(cut_pair(footage.after, footage.before, square), spot, square) > 0 for spot, square in looks
+            self.person_in(cut_pair(footage.after, footage.before, square), spot, square) > 0 for spot, square in looks
         )
 
     def people_at(self, footage: Footage, box: Box) -> list[float]:
@@ -67,12 +63,12 @@ class SceneWitness:
         return best
 
     def is_person(self, footage: Footage, steps: Steps) -> bool:
-        return seen_twice(self._looks(footage, steps, LOOKS))
+        return second_best(self._looks(footage, steps, LOOKS)) >= LIKELY
 
     def _looks(self, footage: Footage, steps: Steps, most: int) -> Iterator[float]:
-        return (self._person(*look) for look in good_looks(footage, steps, most))
+        return (self.person_in(*look) for look in good_looks(footage, steps, most))
 
-    def _person(self, pair: Array, box: Box, square: Box) -> float:
+    def person_in(self, pair: Array, box: Box, square: Box) -> float:
         """The logit that the first view shows a person at a box."""
         return peak(self.network(pair)[0, PERSON][_cells(box, square).padded(1).slices])
 

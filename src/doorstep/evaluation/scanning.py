@@ -1,5 +1,6 @@
 """Scanning every video of a manifest, on all cores."""
 
+from collections.abc import Iterable
 from functools import cache, partial
 from pathlib import Path
 
@@ -19,6 +20,14 @@ def scan_all(rows: list[LabelledVideo], model: Path | None) -> tuple[list[Scanne
     return [each for each in results if isinstance(each, ScannedVideo)], [
         each for each in results if isinstance(each, VideoError)
     ]
+
+
+def scan_every(rows: Iterable[LabelledVideo], model: Path | None) -> list[ScannedVideo]:
+    """For when a video that can't be read leaves the job pointless."""
+    scanned, errors = scan_all(list(rows), model)
+    if errors:
+        raise errors[0]
+    return scanned
 
 
 def _scan(row: LabelledVideo, model: Path | None) -> ScannedVideo | VideoError:

@@ -60,8 +60,7 @@ def render_moments(renderer: Renderer, library: Library, seed: int) -> list[Plat
         with VideoReader(video) as reader:
             images = np.array([frame.image for frame in reader.frames(FRAMES_PER_S, FRAME_PIXELS)])
     return [
-        Plate.of(images[own], truth.codes[own], truth.at_rest[own])
-        for own in moments == np.arange(MOMENTS)[:, None]
+        Plate.of(images[own], truth.codes[own], truth.at_rest[own]) for own in moments == np.arange(MOMENTS)[:, None]
     ]
 
 

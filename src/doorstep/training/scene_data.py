@@ -99,7 +99,7 @@ class _Views:
         objects = cv2.dilate(self.masks[:, OBJECT].max(axis=0), np.ones((9, 9), np.uint8))
         before, after = (cv2.resize(each, size_wh(objects), interpolation=cv2.INTER_AREA) for each in self.plates)
         change = cv2.blur(difference(match_exposure(after, before), before), (3, 3))
-        return ((change > 14) & (objects == 0)).view(np.uint8)
+        return np.asarray((change > 14) & (objects == 0), np.uint8)
 
     def pair(self, dice: Dice, visitor: bool) -> Pair:
         window = self._window(dice, visitor)

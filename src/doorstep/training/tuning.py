@@ -10,7 +10,7 @@ from doorstep.datasets.manifest import LabelledVideo
 from doorstep.delivery.cues import Cues, log_odds
 from doorstep.delivery.findings import find, weigh
 from doorstep.evaluation.matching import ScannedVideo
-from doorstep.evaluation.scanning import load_once, scan_all
+from doorstep.evaluation.scanning import load_once, scan_every
 from doorstep.models.archive import Archive
 from doorstep.training.cue_fitting import draft_of, fitted_weights
 from doorstep.training.labelling.overlap import Extent
@@ -46,10 +46,7 @@ def best_of_tuning(
 
 def scan_with(model: Archive, rows: list[LabelledVideo]) -> list[ScannedVideo]:
     with draft_of(model) as draft:
-        videos, failures = scan_all(rows, draft)
-    if failures:
-        raise failures[0]
-    return videos
+        return scan_every(rows, draft)
 
 
 def _cost(videos: list[ScannedVideo]) -> tuple[int, float]:

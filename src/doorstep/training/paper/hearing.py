@@ -17,9 +17,8 @@ from doorstep.delivery.clips import Framing, choose_shots, cut_clip
 from doorstep.delivery.evidence import LOGIT_LIMIT, probabilities, uncertainty
 from doorstep.delivery.footage import FRAME_PIXELS, FRAMES_PER_S
 from doorstep.delivery.judge import Judge
-from doorstep.delivery.scene import SceneWitness
 from doorstep.evaluation.scanning import load_once
-from doorstep.models.runtime import Network, remembering
+from doorstep.models.runtime import Network
 from doorstep.pipeline.cutter import VisitCutter
 from doorstep.training.baselines.systems import LOOKS_PER_S, frame_score
 from doorstep.video.reader import Pace, VideoReader
@@ -69,8 +68,7 @@ def _silence(clip: Array) -> Array:
 
 
 def hear(row: LabelledVideo, panel: Panel) -> Heard:
-    shipped, pace = load_once(None), Pace(LOOKS_PER_S)
-    model = replace(shipped, action=remembering(shipped.action), scene=SceneWitness(remembering(shipped.scene.network)))
+    model, pace = load_once(None).remembering(), Pace(LOOKS_PER_S)
     fused, scene = Judge(model), Judge(replace(model, action=cast(Network, _silence)))
     calls: dict[str, list[Call]] = {name: [] for name in (*panel.actions, *panel.baselines, "action", "scene", "fused")}
     verdicts = []
