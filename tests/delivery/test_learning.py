@@ -8,7 +8,7 @@ from doorstep.core.events import DELIVERY
 from doorstep.delivery import testimony as said
 from doorstep.delivery.habits import TRAITS, Habits
 from doorstep.delivery.learning import LEAST_LABELS, learn
-from doorstep.delivery.verdicts import label_of, weigh_change
+from doorstep.delivery.verdicts import label_of, weigh_change, weigh_floor, weigh_hands
 
 THRESHOLD = 0.25
 MAT, BIN = (0.5, 0.8), (0.1, 0.3)
@@ -39,12 +39,22 @@ def test_one_stray_label_teaches_nothing():
 
 
 @given(st.floats(-30, 30), st.floats(0, 1), st.integers(0, 99), st.sampled_from((0, 1, 100)))
-def test_habits_give_valid_evidence_and_none_change_nothing(log_odds, x, seed, spread):
+def test_habits_give_valid_evidence_and_without_weight_follow_the_witness(log_odds, x, seed, spread):
     testimony = appeared((x, 0.5), log_odds)
     evidence = Habits(weights=tuple(np.random.default_rng(seed).normal(0, spread, TRAITS))).evidence(testimony)
     assert np.isfinite(evidence).all()
     assert evidence.min() >= 0
-    assert spread or evidence == pytest.approx(testimony.evidence)
+    assert spread or abs(log_odds) < 0.1 or (evidence.argmax() == DELIVERY) == (log_odds > 0)
+
+
+def test_a_camera_learns_to_believe_the_hands_but_never_against_a_floor_in_view():
+    def carried(log_odds, floor=0):
+        evidence = tuple(weigh_hands((log_odds, -4)) + weigh_floor(floor))
+        return said.Testimony(evidence=evidence, action=(0, 0, 0), carried=(log_odds, -4), floor=floor)
+
+    lesson = learn([(carried(1), "delivery"), (carried(-2), "other")] * 10, THRESHOLD)
+    assert (lesson.mistakes_before, lesson.mistakes_after) == (10, 0)
+    assert label_of(lesson.habits.evidence(carried(5, floor=1)), THRESHOLD) == "other"
 
 
 def test_a_damaged_file_of_habits_is_named(tmp_path):

@@ -1,8 +1,8 @@
-"""What one camera has learnt: where its parcels lie, and how far each witness can be believed there.
+"""What one camera has learnt: where its parcels lie, how often they come, and how far each witness can be believed.
 
-Habits scale the Dirichlet parameter of each event class, and leave that of `other` alone:
+Habits correct the log odds that the witnesses gave each event class against `other`:
 
-    alpha'_c = alpha_c * exp(weights . traits_c)
+    log_odds'_c = log_odds_c + weights . traits_c
 """
 
 from pathlib import Path
@@ -15,35 +15,34 @@ from doorstep.core.arrays import Array
 from doorstep.core.errors import ModelError, describe
 from doorstep.core.events import CLASSES, DELIVERY, OTHER, PICKUP
 from doorstep.delivery.testimony import Record, Testimony
-from doorstep.delivery.verdicts import weigh_odds
+from doorstep.delivery.verdicts import EVENT_PRIOR, weigh_learnt_odds
 
 # A place is described by its nearness to the points of a grid, so that what is learnt at one spot fades around it.
 _GRID = np.stack(np.meshgrid(np.linspace(0, 1, 9), np.linspace(0, 1, 7)), axis=-1).reshape(-1, 2)
 _REACH = 0.11
 TRAITS = 7 + len(_GRID)
-_MOST_SHIFT = 8.0
+# In log odds: the most that a witness says, what a floor in view says against the hands, and where none speaks.
+_SURE, _FLOOR, _NO_WITNESS = 6.0, 3.0, -8.0
 
 
-def traits(testimony: Testimony) -> Array:
-    """Classes x traits, each of about unit size."""
-    rows, change = np.zeros((len(CLASSES), TRAITS)), testimony.change
+def witnessed(testimony: Testimony) -> tuple[Array, Array]:
+    """For each class, its log odds by the witness that says most for it, and its traits, each of about unit size."""
+    odds, traits, change = np.zeros(len(CLASSES)), np.zeros((len(CLASSES), TRAITS)), testimony.change
     for event in (DELIVERY, PICKUP):
-        if change and change.event == event:
+        load, floor = np.clip(testimony.carried[event - DELIVERY], -_SURE, _SURE), testimony.floor
+        by_hands = load + np.log(EVENT_PRIOR) - _FLOOR * floor if floor < 1 else -np.inf
+        if change and change.event == event and change.log_odds > by_hands:
             nearness = np.exp(-np.square(_GRID - change.place).sum(axis=1) / (2 * _REACH**2))
-            rows[event, :2] = 1, np.clip(change.log_odds / 4, -1, 1)
-            rows[event, -len(_GRID) :] = nearness / np.linalg.norm(nearness)
-        else:
+            odds[event] = np.clip(change.log_odds, -_SURE, _SURE)
+            traits[event, :2] = 0.5, odds[event] / _SURE
+            traits[event, -len(_GRID) :] = nearness / np.linalg.norm(nearness)
+        elif floor < 1:
             action = np.tanh((testimony.action[event] - testimony.action[OTHER]) / 3)
-            load = np.tanh(testimony.carried[event - DELIVERY] / 2)
-            hidden = 1 - testimony.floor
-            rows[event, 2:7] = (
-                hidden,
-                hidden * (1 if event == DELIVERY else -1) / 2,
-                hidden * action,
-                hidden * load,
-                0.5,
-            )
-    return rows
+            odds[event] = by_hands
+            traits[event, 2:7] = 1, 0.25 if event == DELIVERY else -0.25, 2 * load / _SURE, floor / 2, action / 2
+        else:
+            odds[event] = _NO_WITNESS
+    return odds, traits
 
 
 class Habits(Record):
@@ -51,13 +50,8 @@ class Habits(Record):
     weights: tuple[float, ...] = Field(min_length=TRAITS, max_length=TRAITS)
 
     def evidence(self, testimony: Testimony) -> Array:
-        shift = (traits(testimony) @ self.weights).clip(-_MOST_SHIFT, _MOST_SHIFT)
-        before = np.array(testimony.evidence) + 1
-        alpha = before * np.exp(shift)
-        # Evidence is never lost: what one class gives up goes to the others.
-        kept = (alpha * max(1 / alpha.min(), before.sum() / alpha.sum()) - 1).clip(min=0)
-        # The odds that were learnt count as a witness's do, or a verdict that no witness backs would stay unsure.
-        return np.asarray(kept + (weigh_odds(alpha) - weigh_odds(before)).clip(min=0))
+        odds, traits = witnessed(testimony)
+        return weigh_learnt_odds(odds + traits @ self.weights) if traits.any() else np.array(testimony.evidence)
 
     @classmethod
     def load(cls, path: Path) -> "Habits":

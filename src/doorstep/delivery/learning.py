@@ -7,7 +7,7 @@ import numpy as np
 
 from doorstep.core.arrays import Array
 from doorstep.core.events import CLASSES, Label
-from doorstep.delivery.habits import TRAITS, Habits, traits
+from doorstep.delivery.habits import TRAITS, Habits, witnessed
 from doorstep.delivery.testimony import Testimony
 from doorstep.delivery.verdicts import label_of
 
@@ -37,8 +37,7 @@ def learn(examples: Sequence[Example], uncertainty_threshold: float) -> Lesson:
     before = mistakes(examples, None, uncertainty_threshold)
     if len(examples) < LEAST_LABELS:
         return Lesson(None, len(examples), before, before)
-    inputs = np.stack([traits(each) for each, _ in examples])
-    start = np.log1p([each.evidence for each, _ in examples])
+    start, inputs = map(np.stack, zip(*(witnessed(each) for each, _ in examples), strict=True))
     true = np.eye(len(CLASSES))[[CLASSES.index(label) for _, label in examples]]
     folds, after = np.arange(len(examples)) % _FOLDS, 0
     for fold in np.unique(folds):
@@ -57,7 +56,7 @@ def mistakes(examples: Sequence[Example], habits: Habits | None, uncertainty_thr
 
 
 def _fit(inputs: Array, start: Array, true: Array) -> Habits:
-    """Multinomial logistic regression on top of the model's own log alpha, by damped Newton steps."""
+    """Multinomial logistic regression on top of the witnesses' own log odds, by damped Newton steps."""
     weights = np.zeros(TRAITS)
     for _ in range(_NEWTON_STEPS):
         logits = start + inputs @ weights

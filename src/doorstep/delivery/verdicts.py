@@ -23,8 +23,10 @@ _MOST_SCENE = 200.0
 _MOST_ODDS = 40.0
 # Of the values tried, this gave the best F1 on validation scenes.
 _EVIDENCE_PER_ODDS = 50.0
+# Odds that were fitted at the camera itself need no margin for a place unlike the rendered ones.
+_EVIDENCE_PER_LEARNT_ODDS = 150.0
 # Half of the training visits hold an event, and far fewer real ones do (the paper's users: one in 21).
-_EVENT_PRIOR = 0.25
+EVENT_PRIOR = 0.25
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ def label_of(evidence: Array, uncertainty_threshold: float) -> Label:
 
 
 def weigh_action(evidence: Array) -> Array:
-    return capped(evidence * np.array([1, _EVENT_PRIOR, _EVENT_PRIOR]), _MOST_ACTION)
+    return capped(evidence * np.array([1, EVENT_PRIOR, EVENT_PRIOR]), _MOST_ACTION)
 
 
 def weigh_change(event: int, log_odds: float) -> Array:
@@ -70,13 +72,18 @@ def weigh_floor(in_view: float) -> Array:
 
 def weigh_hands(log_odds: tuple[float, float]) -> Array:
     """From the log odds of a delivery and of a pickup."""
-    return weigh_odds(np.array([1, *_EVENT_PRIOR * np.exp(np.clip(log_odds, -LOGIT_LIMIT, LOGIT_LIMIT))]))
+    return capped(_EVIDENCE_PER_ODDS * _lead(np.r_[0, np.log(EVENT_PRIOR) + log_odds]), _MOST_ODDS)
 
 
-def weigh_odds(shares: Array) -> Array:
-    """Evidence for the class that is likelier than the others together. Even odds are none."""
-    odds = shares / (shares.sum() - shares)
-    return capped(_EVIDENCE_PER_ODDS * (odds - 1).clip(min=0), _MOST_ODDS)
+def weigh_learnt_odds(log_odds: Array) -> Array:
+    """From each class's log odds against `other`, as fitted to one camera's own labels."""
+    return capped(_EVIDENCE_PER_LEARNT_ODDS * _lead(log_odds), _MOST_SCENE)
+
+
+def _lead(log_odds: Array) -> Array:
+    """How far each class's odds against the others together are above even."""
+    shares = np.exp(log_odds.clip(-LOGIT_LIMIT, LOGIT_LIMIT))
+    return np.asarray((shares / (shares.sum() - shares) - 1).clip(min=0))
 
 
 def weigh_mover(person_logit: float) -> Array:
