@@ -34,3 +34,12 @@ def test_a_blinking_light_is_no_handover():
 
 def test_a_change_while_the_visitor_was_elsewhere_is_not_theirs():
     assert find_handover(footage(lambda t: t > 9.6, speed=60), Change(AFTER, SPOT, 5)) is None
+
+
+@pytest.mark.parametrize(("view", "present"), [(AFTER, lambda t: t > 5.5), (BEFORE, lambda t: t < 5.5)])
+def test_the_spot_is_seen_empty_for_the_rest_of_the_footage(view, present):
+    seen = footage(present)
+    handover = find_handover(seen, Change(view, SPOT, 5))
+    length_s = seen.frames[-1].time_s - seen.frames[0].time_s
+    assert min(handover.empty_s, handover.rest_s) > 2
+    assert length_s - 2 < handover.empty_s + handover.rest_s < length_s

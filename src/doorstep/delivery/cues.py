@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from doorstep.core.boxes import Box
-from doorstep.delivery.footage import Footage
+from doorstep.delivery.footage import FRAMES_PER_S, Footage
 from doorstep.delivery.scene import Change, SceneWitness
 from doorstep.delivery.timing import Handover
 
@@ -28,6 +28,8 @@ class Cues(NamedTuple):
     spot_was_clear: float
     """In the other view nobody stands in front of the spot."""
     rest: float
+    vacancy: float
+    """The spot was seen empty for a while. What only hid it from the lens moves on."""
     stillness: float
     lasting: float
     large_enough: float
@@ -41,14 +43,15 @@ class Cues(NamedTuple):
 
 def read_cues(witness: SceneWitness, footage: Footage, change: Change, handover: Handover) -> Cues:
     box, (width, height) = change.box, footage.size_wh
-    people = witness.people_at(footage, box)
+    people, near_people = (witness.people_at(footage, box, at_the_lens) for at_the_lens in (False, True))
     carrier = float(np.percentile([mover.side for _, mover in handover.movers], 75))
     inner = Box(0, 0, width, height).padded(-_EDGE_PX)
     return Cues(
         looks=float(np.clip(change.logit, -6, 6)),
         no_person=-float(np.clip(people[change.view], 0, 4)),
-        spot_was_clear=-float(np.clip(people[1 - change.view], 0, 4)),
+        spot_was_clear=-float(np.clip(max(people[1 - change.view], near_people[1 - change.view]), 0, 4)),
         rest=math.log(min(handover.rest_s, _LONG_REST_S)),
+        vacancy=math.log(min(handover.empty_s + 1 / FRAMES_PER_S, _LONG_REST_S) / _LONG_REST_S),
         stillness=-10 * max(handover.unrest, 0.05),
         lasting=-handover.relapses,
         large_enough=3 * min(0, math.log(box.side / carrier / _SMALL)),

@@ -1,6 +1,7 @@
 """The lasting changes that a visit made, with those that belong together merged."""
 
 import math
+from functools import cache
 from typing import NamedTuple
 
 import cv2
@@ -25,7 +26,8 @@ _DOUBTFUL = -1.5
 # Leaves, drops and insects come to rest far more often than parcels that are thrown from out of reach. Validation
 # scenes hold none of them, so the cues' fit can't weigh this: the log odds for each logit that the carrier falls short.
 _UNATTENDED, _MOST_UNATTENDED = 1.5, 6.0
-_NOBODY = -2.0  # logit
+# Logits: the least that is worth a second opinion, and how much less a person counts who is out of reach.
+_NOBODY, _OUT_OF_REACH = -2.0, 2.0
 # Parcels that one visit leaves within this time are one delivery.
 _ONE_EVENT_S = 10.0
 # Two views of one object: their sizes differ by less than this factor, and their mean colours by this share.
@@ -47,13 +49,21 @@ class Finding(NamedTuple):
 
 
 def find(model: Model, footage: Footage) -> list[Finding]:
+    @cache
+    def thrower() -> float:
+        return min(_person_logit(model, footage, footage.visit.path), LIKELY) - _OUT_OF_REACH
+
+    def carrier(movers: Steps) -> float:
+        near = _person_logit(model, footage, movers)
+        return near if near >= LIKELY - _OUT_OF_REACH else max(near, thrower())
+
     return [
         Finding(
             change.view,
             change.box,
             handover.time_s,
             read_cues(model.scene, footage, change, handover),
-            _carrier_logit(model, footage, handover.movers),
+            carrier(handover.movers),
         )
         for change in model.scene.changes(footage)
         if change.logit > _LEAST_LOGIT
@@ -62,7 +72,7 @@ def find(model: Model, footage: Footage) -> list[Finding]:
     ]
 
 
-def _carrier_logit(model: Model, footage: Footage, movers: Steps) -> float:
+def _person_logit(model: Model, footage: Footage, movers: Steps) -> float:
     """The mean of two networks. One is fooled by drops on the lens, and the other by plants and light."""
 
     def logit(look: Look) -> float:

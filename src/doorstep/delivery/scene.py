@@ -48,9 +48,13 @@ class SceneWitness:
             self.person_in(cut_pair(footage.after, footage.before, square), spot, square) > 0 for spot, square in looks
         )
 
-    def people_at(self, footage: Footage, box: Box) -> list[float]:
-        """For each view, the logit that a person covers a box."""
+    def people_at(self, footage: Footage, box: Box, at_the_lens: bool = False) -> list[float]:
+        """For each view, the logit that a person covers a box. Someone `at_the_lens` fills any narrower look."""
         square = square_around(box, 5, footage.size_wh, least=0.25)
+        if at_the_lens:
+            side = max(min(footage.size_wh), box.side)
+            x, y = np.clip(box.centre, side / 2, np.maximum(side, footage.size_wh) - side / 2)
+            square = Box.square((x, y), side)
         maps = self._maps(footage.before, footage.after, square)[:, PERSON]
         return [float(each[_cells(box, square).slices].mean()) for each in maps]
 

@@ -22,6 +22,8 @@ class Handover(NamedTuple):
     time_s: float
     rest_s: float
     """How long the object was seen lying there."""
+    empty_s: float
+    """How long the spot was seen without it."""
     unrest: float
     """How much it varied meanwhile, as a share of how much it differs from the empty spot."""
     relapses: int
@@ -50,6 +52,7 @@ def find_handover(footage: Footage, change: Change) -> Handover | None:
     resting = present[present >= last_empty]
     first_s = frames[resting[0]].time_s
     rest_s = abs(frames[resting[-1]].time_s - first_s)
+    empty_s = abs(frames[last_empty].time_s - frames[empty.min(initial=last_empty)].time_s)
     relapses = int((np.diff(state[state != 0]) < 0).sum())
 
     start_s, end_s = sorted((frames[last_empty].time_s, first_s))
@@ -65,4 +68,4 @@ def find_handover(footage: Footage, change: Change) -> Handover | None:
     time_s = np.clip((start_s + end_s) / 2, first_s - _SLACK_S, first_s + _SLACK_S)
     time_s = np.clip(time_s, footage.visit.start_s, footage.visit.end_s)
     unrest = np.median(to_object[resting]) / (np.abs(without - with_object).mean() + 1)
-    return Handover(float(time_s), rest_s, float(unrest), relapses, movers)
+    return Handover(float(time_s), rest_s, empty_s, float(unrest), relapses, movers)
