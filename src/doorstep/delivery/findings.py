@@ -27,7 +27,7 @@ _DOUBTFUL = -1.5
 # scenes hold none of them, so the cues' fit can't weigh this: the log odds for each logit that the carrier falls short.
 _UNATTENDED, _MOST_UNATTENDED = 1.5, 6.0
 # Logits: the least that is worth a second opinion, and how much less a person counts who is out of reach.
-_NOBODY, _OUT_OF_REACH = -2.0, 2.0
+_NOBODY, _OUT_OF_REACH = -3.0, 2.0
 # Parcels that one visit leaves within this time are one delivery.
 _ONE_EVENT_S = 10.0
 # Two views of one object: their sizes differ by less than this factor, and their mean colours by this share.
@@ -73,11 +73,11 @@ def find(model: Model, footage: Footage) -> list[Finding]:
 
 
 def _person_logit(model: Model, footage: Footage, movers: Steps) -> float:
-    """The mean of two networks. One is fooled by drops on the lens, and the other by plants and light."""
+    """The lower of two networks' logits. One is fooled by drops on the lens, and the other by plants and light."""
 
     def logit(look: Look) -> float:
         first = peak(model.hands(look.pair[:1])[0, glimpses.PERSON])
-        return first if first < _NOBODY else (first + model.scene.person_in(*look)) / 2
+        return first if first < _NOBODY else min(first, model.scene.person_in(*look))
 
     return second_best(map(logit, good_looks(footage, movers, LOOKS)))
 
