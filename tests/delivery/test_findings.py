@@ -1,11 +1,15 @@
+from types import SimpleNamespace
+
 import numpy as np
+import pytest
+from helpers import film, visits, walker
 
 from doorstep.core.boxes import Box
 from doorstep.delivery.cues import Cues
-from doorstep.delivery.findings import Finding, weigh
+from doorstep.delivery.findings import Finding, find, weigh
 from doorstep.delivery.footage import Footage
 from doorstep.delivery.people import second_best
-from doorstep.delivery.scene import AFTER, BEFORE
+from doorstep.delivery.scene import AFTER, BEFORE, Change
 
 WEIGHTS = dict.fromkeys(Cues._fields, 1.0) | {"bias": 0.0}
 LEFT, RIGHT = Box(10, 10, 30, 30), Box(35, 10, 55, 30)
@@ -49,3 +53,30 @@ def test_the_less_its_carrier_is_like_a_person_the_plainer_a_parcel_must_be():
 def test_one_look_alone_makes_no_person():
     assert second_best([6.0]) < second_best([6.0, -3.0, -2.0]) == -2
     assert second_best([-3.0, 2.0, 4.0]) == 2
+
+
+def read(hands=4.0, scene=4.0, at_the_lens=-5.0):
+    """The finding where someone walks by and leaves a thing, and the networks give these logits for a person."""
+    spot = Box(150, 108, 172, 128)
+
+    def draw(image, t):
+        if t > 3:
+            image[spot.slices] = 240
+        walker(image, 150 + 50 * (t - 3))
+
+    witness = SimpleNamespace(
+        changes=lambda footage: [Change(AFTER, spot, 5)],
+        people_at=lambda footage, box, wide: [at_the_lens if wide else -5, -5],
+        person_in=lambda *look: scene,
+    )
+    model = SimpleNamespace(scene=witness, hands=lambda view: np.full((1, 3, 16, 16), hands))
+    return find(model, visits(film(8, draw))[0])[0]
+
+
+@pytest.mark.parametrize(("hands", "scene"), [(4, -1), (-1, 4), (3, 2)])
+def test_one_network_alone_makes_no_carrier(hands, scene):
+    assert read(hands, scene).carrier == min(hands, scene)
+
+
+def test_someone_who_fills_the_picture_may_have_hidden_the_spot():
+    assert [read(at_the_lens=logit).cues.spot_was_clear for logit in (-5, 3)] == [0, -3]
