@@ -42,13 +42,13 @@ def station(tmp_path_factory):
 def verdicts(station, tmp_path):
     """The events that `scan` and `watch` agree on. Their clips must play, and `spot` must see the courier at each."""
 
-    def verdicts(video, camera="front"):
+    def verdicts(video, camera="front", longest_s=20):
         store, name = station.store, f"{uuid.uuid4().hex}{video.suffix}"
         shutil.copy(video, tmp_path / name).replace(station.config.cameras[camera].folder / name)
         events = doorstep.scan(video, out=tmp_path / "out", config=store.folder.parent / "doorstep.yaml", camera=camera)
         spotted = list(doorstep.spot(video, "street", rotate=station.config.cameras[camera].rotate))
         assert all(a.frame < b.frame and a.time_s < b.time_s for a, b in pairwise(spotted))
-        assert all(event.end_s - event.start_s < 20 for event in events)
+        assert all(event.end_s - event.start_s < longest_s for event in events)
         for event in events:
             if event.box_xywh:
                 x, _, width, _ = event.box_xywh
@@ -175,7 +175,7 @@ def test_corrupt_frames_raise_no_alert_and_hide_none(verdicts, tmp_path, encodin
         at = 188 * dice.randrange(len(data) // 188 // 10, len(data) // 188 // 2)
         data[at + 30 : at + 188] = dice.randbytes(158)
     video.write_bytes(data)
-    found = alerted(verdicts(video))
+    found = alerted(verdicts(video, longest_s=25))  # Damage is motion, and the courier's visit may join on to it.
     # HEVC's decoder neither marks nor hides most damage, which can pass for a visitor too close to make out.
     found = [each for each in found if each[0] != "unsure" or encoding == H264]
     assert found == [("delivery", pytest.approx(20 + DELIVERED_S, abs=1))]
