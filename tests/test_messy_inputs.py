@@ -62,7 +62,7 @@ def verdicts(station, tmp_path):
         clips += [tmp_path / "out" / clip_name(each) for each in events if each.box_xywh]
         for clip in clips:
             with VideoReader(clip) as saved:
-                assert saved.codec == "h264" and 8 < saved.duration_s < 30
+                assert saved.codec == "h264" and 8 < saved.duration_s < longest_s + 10
         return events
 
     return verdicts
