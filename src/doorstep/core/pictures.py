@@ -15,16 +15,27 @@ class Frame(NamedTuple):
     time_s: float
     image: Image
 
+    @property
+    def size_wh(self) -> tuple[int, int]:
+        return size_wh(self.image)
+
+    def shrunk(self, most_pixels: int) -> Image:
+        return shrink(self.image, most_pixels)
+
 
 class PackedFrame(NamedTuple):
-    """A frame that is held in less memory than its image takes, which is made anew at each use."""
+    """A frame that is held in less memory than its image takes, which is made anew at each use and for each size."""
 
     time_s: float
-    unpack: Callable[[], Image]
+    size_wh: tuple[int, int]
+    unpack: Callable[[tuple[int, int]], Image]
 
     @property
     def image(self) -> Image:
-        return self.unpack()
+        return self.unpack(self.size_wh)
+
+    def shrunk(self, most_pixels: int) -> Image:
+        return self.unpack(fit_wh(*self.size_wh, most_pixels))
 
 
 AnyFrame = Frame | PackedFrame
@@ -40,11 +51,16 @@ def fit_wh(width: float, height: float, most_pixels: int) -> tuple[int, int]:
     return max(1, round(width * scale)), max(1, round(height * scale))
 
 
-def resize(image: Array, to_wh: tuple[int, int], into: Array | None = None) -> Array:
+def resize(image: Array, to_wh: tuple[int, int]) -> Array:
     """Resize without aliasing. Halving first is several times as fast as one area resize."""
-    while image.shape[1] >= 2 * to_wh[0] and image.shape[0] >= 2 * to_wh[1]:
+    return cv2.resize(halved(image, to_wh), to_wh, interpolation=cv2.INTER_LINEAR)
+
+
+def halved(image: Array, least_wh: tuple[int, int]) -> Array:
+    """As often as that leaves it this large."""
+    while image.shape[1] >= 2 * least_wh[0] and image.shape[0] >= 2 * least_wh[1]:
         image = cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2), interpolation=cv2.INTER_LINEAR)
-    return cv2.resize(image, to_wh, into, interpolation=cv2.INTER_LINEAR)
+    return image
 
 
 def shrink(image: Array, most_pixels: int) -> Array:
@@ -113,3 +129,9 @@ def difference(a: Image, b: Image) -> Array:
     """The largest difference over the colour channels, for each pixel."""
     blue, green, red = cv2.split(cv2.absdiff(a, b))
     return cv2.max(cv2.max(blue, green), red)
+
+
+def usual(change: Array) -> float:
+    """The median of a sample of a `difference`. NumPy's own takes several times as long."""
+    levels = np.sort(change[::4, ::4], axis=None, kind="stable")  # For bytes, that is a radix sort.
+    return (int(levels[(len(levels) - 1) // 2]) + int(levels[len(levels) // 2])) / 2

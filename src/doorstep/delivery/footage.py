@@ -100,8 +100,8 @@ class History:
         if len(self.small) >= _MOST_FRAMES:
             times = np.array([each.time_s for each in self.small[:-_MOST_SHARP]])  # Thin out evenly.
             del self.small[1 + int(np.argmin(times[2:] - times[:-2]))]
-        self.size_wh = size_wh(image := frame.image)
-        self.small.append(Frame(frame.time_s, shrink(image, SMALL_PIXELS)))
+        self.size_wh = frame.size_wh
+        self.small.append(Frame(frame.time_s, frame.shrunk(SMALL_PIXELS)))
         return self.small[-1].image
 
     def release_small(self, keep_from_s: float) -> None:

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable
 
 from doorstep.core.arrays import Image
-from doorstep.core.pictures import AnyFrame, shrink
+from doorstep.core.pictures import AnyFrame
 from doorstep.delivery.footage import PLATE_S, Footage
 from doorstep.pipeline.cutter import VisitCutter
 from doorstep.pipeline.sentry import PLAINLY, THUMBNAIL_PIXELS, excess, stirs
@@ -50,7 +50,7 @@ class Lookout:
             self._stirred_s = self._plain_s = self._active_s = frame.time_s
             return self._cutter.update(frame)
         lead, previous, now_s = self._lead, self._thumbnail, frame.time_s
-        self._thumbnail = shrink(frame.image, THUMBNAIL_PIXELS)
+        self._thumbnail = frame.shrunk(THUMBNAIL_PIXELS)
         change = None if previous is None else excess(self._thumbnail, previous)
         stirred = change is not None and stirs(change, view)
         if change is not None and stirred and stirs(change, view, PLAINLY):
