@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from doorstep.core.arrays import Array, Image
-from doorstep.core.pictures import difference, match_exposure
+from doorstep.core.pictures import difference, match_exposure, usual
 
 # With these, what stands still joins the background after ln(0.7) / ln(0.99) = 35 frames, or 7 s.
 _LEARNING_RATE = 0.01
@@ -17,6 +17,7 @@ _LEAST_STEP = 9
 _SHIMMER = 0.2
 # A still foreground that covers this much of the picture is a change of light.
 _RELEARN_SHARE = 0.35
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
 class Masks(NamedTuple):
@@ -45,15 +46,16 @@ class Background:
         cv2.accumulateWeighted(image, self._exposure, _LEARNING_RATE)
 
         step = difference(level, previous)
-        noise = float(np.median(step[::4, ::4]))
+        noise = usual(step)
         edges = cv2.min(*(_edges(each) for each in (level, previous)))
         moved = cv2.addWeighted(step, 1, edges, -_SHIMMER, 0) > _LEAST_STEP + 2 * noise
         foreground = self._mixture.apply(level, learningRate=_LEARNING_RATE) > 0
-        if np.mean(foreground & ~moved) > _RELEARN_SHARE and moved.mean() < _RELEARN_SHARE / 4:
+        most = _RELEARN_SHARE * moved.size
+        if np.count_nonzero(foreground & ~moved) > most and np.count_nonzero(moved) < most / 4:
             self._exposure = image.astype(np.float32)
             self._mixture.apply(image, learningRate=1)
         return Masks(foreground, moved)
 
 
 def _edges(image: Image) -> Array:
-    return cv2.morphologyEx(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    return cv2.morphologyEx(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), cv2.MORPH_GRADIENT, _NEIGHBOURS)

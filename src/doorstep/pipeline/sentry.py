@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from doorstep.core.arrays import Array, Image
-from doorstep.core.pictures import difference, match_exposure, size_wh
+from doorstep.core.pictures import difference, match_exposure, size_wh, usual
 from doorstep.pipeline.view import View
 
 THUMBNAIL_PIXELS = 208 * 117
@@ -39,7 +39,7 @@ def excess(image: Image, earlier: Image) -> Array:
     edges = cv2.morphologyEx(cv2.cvtColor(earlier, cv2.COLOR_BGR2GRAY), cv2.MORPH_GRADIENT, _NEIGHBOURS)
     pixels = difference(image, earlier)
     patches = difference(cv2.blur(image, _PATCH), cv2.blur(earlier, _PATCH))
-    levels = _LEAST_CHANGE + np.minimum(_MOST_NOISE, (_median(pixels), _median(patches))) * _NOISE_TAIL
+    levels = _LEAST_CHANGE + np.minimum(_MOST_NOISE, (usual(pixels), usual(patches))) * _NOISE_TAIL
     return np.stack(
         (cv2.addWeighted(pixels, 1, edges, -_SHIMMER, -levels[0]), cv2.addWeighted(patches, 1, edges, 0, -levels[1]))
     )
@@ -93,7 +93,3 @@ class Sentry:
         for _, each in self._harmless:
             largest, second = np.maximum(largest, each), np.maximum(second, np.minimum(largest, each))
         self._tolerance = (second * np.float32(_MARGIN) + _LEEWAY * (second > 0)).clip(0, 255).astype(np.uint8)
-
-
-def _median(change: Array) -> int:
-    return int(np.searchsorted(np.bincount(change[::4, ::4].ravel()).cumsum(), change[::4, ::4].size / 2))
