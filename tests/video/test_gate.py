@@ -1,8 +1,11 @@
+import numpy as np
 import pytest
 from footage import DELIVERED_S, H264, HEVC, alerted, delivery, watch
 from helpers import ffmpeg
 
 import doorstep
+from doorstep.video.gate import Gate
+from doorstep.video.reader import Pace, VideoReader
 
 NOISE = "noise=alls=6:allf=t"
 NIGHT = "hue=s=0,lutyuv=y=val/2,noise=c0s=10:c0f=t"
@@ -29,6 +32,22 @@ def test_the_gate_sleeps_and_misses_no_delivery(model, tmp_path, encoding, then)
     events, _, status = watch(model, video)
     assert alerted(events) == [("delivery", pytest.approx(30 + DELIVERED_S, abs=1))]
     assert status.decoded < (0.35 if "mjpeg" in encoding else 0.8) * status.packets
+
+
+@pytest.mark.parametrize(
+    ("encoding", "spared"),
+    [(H264, 6), (f"{H264} -bf 2", 0), (f"{H264} -intra-refresh 1", 0)],
+    ids=["plain", "B-frames", "intra refresh"],
+)
+def test_frames_that_no_wanted_one_needs_are_not_decoded_and_the_wanted_are_unharmed(tmp_path, encoding, spared):
+    video = ffmpeg("-f", "lavfi", "-i", "testsrc2=s=160x96:r=20:d=3", *encoding.split(), tmp_path / "a.mp4")
+    with VideoReader(video) as reader, VideoReader(video) as again:
+        gate, pace, pictures = Gate(reader.track, 2), Pace(5), []
+        for packet in reader.packets():
+            pictures += gate.feed(packet, pace.takes(packet.time_s), lambda picture: True)
+        decoded = {each.time_s: each.bgr() for each in (*pictures, *gate.flush())}
+        assert all(np.array_equal(decoded[each.time_s], each.image) for each in again.frames(5, 160 * 96))
+    assert gate.decoded == 60 - spared
 
 
 def test_wind_hides_no_delivery(model, tmp_path):

@@ -141,10 +141,10 @@ class _Run:
         if self._recorder:
             self._recorder.add(packet, self.settled_s)
         # Where each frame stands alone, those that won't be looked at need no decoding.
-        if not self._track.intra_only or self._packet_pace.takes(packet.time_s):
+        if (wanted := self._packet_pace.takes(packet.time_s)) or not self._track.intra_only:
             if gate.asleep:
                 self._woke_s, self._visited = packet.time_s, False
-            yield from self._analyse(gate.feed(packet, self._key_differs))
+            yield from self._analyse(gate.feed(packet, wanted, self._key_differs))
         if gate.asleep and not gate.joins_on:
             lookout.flush()
         idle = lookout.open_since_s is None and self._marks and self._marks[-1][0] >= self._woke_s + _LEAST_AWAKE_S

@@ -8,6 +8,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterator
 
+from doorstep.video import h264
 from doorstep.video.decoder import Decoder
 from doorstep.video.packets import Packet, Track
 from doorstep.video.picture import DecodedPicture
@@ -30,6 +31,8 @@ class Gate:
         self._key_decoder: Decoder | None = None
         self._held: deque[Packet] = deque()
         self._held_bytes = 0
+        self._unwanted = 0
+        """How many of the newest held packets are of use only to a later frame."""
         self._key_s, self._seen_key_s, self._now_s = math.nan, -math.inf, 0.0
         self.asleep = False
         self.decoded = 0
@@ -52,15 +55,18 @@ class Gate:
     def can_sleep(self) -> bool:
         return not self.asleep and self.key_interval_s is not None and not self.keys_are_far_apart
 
-    def feed(self, packet: Packet, differs: Callable[[DecodedPicture], bool]) -> Iterator[DecodedPicture]:
+    def feed(self, packet: Packet, wanted: bool, differs: Callable[[DecodedPicture], bool]) -> Iterator[DecodedPicture]:
+        """A packet whose picture isn't `wanted` is decoded only if a later one needs it."""
         self._now_s = packet.time_s
         if packet.key:
             self.key_interval_s = None if math.isnan(self._key_s) else packet.time_s - self._key_s
             self._key_s = packet.time_s
+            self._drop_unwanted(packet)
         self._held.append(packet)
         self._held_bytes += packet.size
+        self._unwanted = 0 if wanted or packet.key or self._track.reordered else self._unwanted + 1
         self.asleep = self.asleep and self._sleeps_on(packet, differs)
-        if not self.asleep:
+        if not self.asleep and not self._unwanted:
             yield from self._catch_up()
 
     def flush(self) -> Iterator[DecodedPicture]:
@@ -69,6 +75,11 @@ class Gate:
         yield from self._catch_up()
         if self._decoder:
             yield from self._decoder.flush()
+
+    def _drop_unwanted(self, key: Packet) -> None:
+        if self._unwanted and self._track.codec == "h264" and h264.is_idr(bytes(key.load()), self._track.extradata):
+            for _ in range(self._unwanted):
+                self._held_bytes -= self._held.pop().size
 
     def _sleeps_on(self, packet: Packet, differs: Callable[[DecodedPicture], bool]) -> bool:
         if self.keys_are_far_apart or self._held_bytes > MOST_HELD_BYTES:

@@ -1,7 +1,7 @@
 """H.264's two framings: start codes, as cameras send it, and length prefixes, as MP4 and Matroska store it."""
 
 _START = b"\0\0\0\1"
-_SEQUENCE_PARAMETERS = 7
+_IDR_SLICE, _SEQUENCE_PARAMETERS = 5, 7
 
 
 def with_parameters(key_frame: bytes, extradata: bytes | None) -> bytes:
@@ -15,9 +15,17 @@ def brings_new_parameters(key_frame: bytes, extradata: bytes | None) -> bool:
     return not own <= _sequence_parameters(_parameters(extradata))
 
 
+def is_idr(key_frame: bytes, extradata: bytes | None) -> bool:
+    """Whether nothing from here on refers to an earlier frame. The key frames of an intra refresh do."""
+    return any(_units(with_start_codes(key_frame, extradata), _IDR_SLICE))
+
+
 def _sequence_parameters(data: bytes) -> set[bytes]:
-    units = data.split(_START[1:])[1:]
-    return {unit.rstrip(b"\0") for unit in units if unit and unit[0] & 0x1F == _SEQUENCE_PARAMETERS}
+    return {unit.rstrip(b"\0") for unit in _units(data, _SEQUENCE_PARAMETERS)}
+
+
+def _units(data: bytes, kind: int) -> list[bytes]:
+    return [unit for unit in data.split(_START[1:])[1:] if unit and unit[0] & 0x1F == kind]
 
 
 def _parameters(extradata: bytes | None) -> bytes:
