@@ -60,6 +60,15 @@ def test_on_a_quiet_scene_the_events_are_the_same_to_the_last_digit(model, tmp_p
     assert watch(model, video)[0] == watch(model, video, gate=False)[0]
 
 
+@pytest.mark.parametrize("encoding", [H264, f"{H264} -g 40 -bf 2"])
+def test_they_are_also_the_same_if_the_stir_began_where_no_key_frame_showed_it(model, tmp_path, encoding):
+    flicker = "drawbox=280:20:12:12:white:fill:enable='between(t,14,22)*eq(mod(n,4),2)'"
+    video = delivery(tmp_path / "a.mp4", encoding, idle_s=(20, 4), then=flicker)
+    gated, plain = (watch(model, video, gate=gate)[0] for gate in (True, False))
+    assert len(alerted(gated)) == 1
+    assert gated == plain
+
+
 @pytest.mark.parametrize("key_s", [2, 4, 10])
 def test_a_drop_that_no_key_frame_shows_is_found(model, tmp_path, key_s):
     # The visit passes in 1.5 s, from 20.2 s on.

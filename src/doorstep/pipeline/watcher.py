@@ -178,12 +178,15 @@ class _Run:
                 # Another shape shows another part of the place, which must not be compared with the old.
                 yield from self._sightings(self._lookout.flush())
             yield from self._sightings(self._lookout.update(picture.frame(self._frame_wh), self._watcher.view))
+            if self._lookout.came_late and self.gate.rewind():
+                self._lookout.flush()  # The visit will come again, from its true start.
 
     def _sightings(self, ended: list[Footage]) -> list[Sighting]:
         """All at once, so that the visits' frames are freed before anyone needs memory to decode a sharp picture."""
         sightings = []
         for footage in ended:
             self._visited = True
+            self.gate.forget()
             visit, size_wh = footage.visit, footage.size_wh
             name = f"{self._identity}:{visit.start_s + self._mark(visit.start_s)[1]:.2f}:{visit.path[0][1].xywh}"
             visit_id = hashlib.sha256(os.fsencode(name)).hexdigest()[:12]

@@ -1,12 +1,13 @@
 """The idle gate: while nothing happens, decode key frames only, and hold the packets between them.
 
 Whatever is left or taken between two key frames makes them differ, however quick the visit. The gate then decodes
-the held packets, so that the visit is seen from before its start.
+the held packets, so that the visit is seen from before its start. If that proves too late, it can be rewound.
 """
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import dropwhile
 
 from doorstep.video import h264
 from doorstep.video.decoder import Decoder
@@ -17,6 +18,8 @@ from doorstep.video.tape import MOST_HELD_BYTES
 LONGEST_KEY_INTERVAL_S = 4.4
 """Four seconds, with slack. In longer than that, someone can come, put a parcel down out of view, and go."""
 _LEAST_LOOK_INTERVAL_S = 0.9
+# With the longest interval, it is one more than a waking decodes, and a second for a visit to open.
+_PAST_S = 3 * LONGEST_KEY_INTERVAL_S + 1
 
 
 class Gate:
@@ -29,8 +32,9 @@ class Gate:
         self._track, self._lead_s = track, lead_s
         self._decoder: Decoder | None = None
         self._key_decoder: Decoder | None = None
-        self._held: deque[Packet] = deque()
-        self._held_bytes = 0
+        self._held, self._past = _Packets(), _Packets()
+        """Those that are yet to be decoded, and the latest of those that were decoded or skipped."""
+        self._skipped_s = -math.inf
         self._unwanted = 0
         """How many of the newest held packets are of use only to a later frame."""
         self._key_s, self._seen_key_s, self._now_s = math.nan, -math.inf, 0.0
@@ -63,7 +67,6 @@ class Gate:
             self._key_s = packet.time_s
             self._drop_unwanted(packet)
         self._held.append(packet)
-        self._held_bytes += packet.size
         self._unwanted = 0 if wanted or packet.key or self._track.reordered else self._unwanted + 1
         self.asleep = self.asleep and self._sleeps_on(packet, differs)
         if not self.asleep and not self._unwanted:
@@ -73,16 +76,31 @@ class Gate:
         """No key frame will vouch for the last packets, so they are decoded."""
         self.asleep = False
         yield from self._catch_up()
+        self.forget()
         if self._decoder:
             yield from self._decoder.flush()
+
+    def rewind(self) -> bool:
+        """If packets were skipped lately, the next pictures begin again with those. This is done once."""
+        first = next((each for each in self._past if each.key), None)
+        if not first or first.time_s > self._skipped_s:
+            return False
+        self._held = _Packets((*dropwhile(lambda each: not each.key, self._past), *self._held))
+        self._decoder, self._skipped_s = None, -math.inf
+        self.forget()
+        return True
+
+    def forget(self) -> None:
+        """No rewinding will reach the pictures so far."""
+        self._past = _Packets()
 
     def _drop_unwanted(self, key: Packet) -> None:
         if self._unwanted and self._track.codec == "h264" and h264.is_idr(bytes(key.load()), self._track.extradata):
             for _ in range(self._unwanted):
-                self._held_bytes -= self._held.pop().size
+                self._held.pop()
 
     def _sleeps_on(self, packet: Packet, differs: Callable[[DecodedPicture], bool]) -> bool:
-        if self.keys_are_far_apart or self._held_bytes > MOST_HELD_BYTES:
+        if self.keys_are_far_apart or self._held.size > MOST_HELD_BYTES:
             return False
         if not packet.key or packet.time_s < self._seen_key_s + _LEAST_LOOK_INTERVAL_S:
             return True
@@ -95,15 +113,41 @@ class Gate:
         early = (i for i, each in enumerate(self._held) if each.key and each.time_s <= packet.time_s - self._lead_s)
         # Until packets are dropped, the decoder can go on where it stopped. After that its memory is freed.
         for _ in range(max(early, default=0)):
-            self._held_bytes -= self._held.popleft().size
-            self._decoder = None
+            self._decoder, self._skipped_s = None, self._take().time_s
         return True
 
     def _catch_up(self) -> Iterator[DecodedPicture]:
         self._key_decoder = None  # A visit needs its memory.
-        self._decoder = self._decoder or Decoder(self._track)
         while self._held:
-            packet = self._held.popleft()
-            self._held_bytes -= packet.size
+            decoder = self._decoder = self._decoder or Decoder(self._track)
             self.decoded += 1
-            yield from self._decoder.decode(packet)
+            for picture in decoder.decode(self._take()):
+                if decoder is self._decoder:  # Unless its user has rewound meanwhile.
+                    yield picture
+
+    def _take(self) -> Packet:
+        past = self._past
+        past.append(packet := self._held.popleft())
+        while past and (past[0].time_s < self._now_s - _PAST_S or past.size + self._held.size > MOST_HELD_BYTES):
+            past.popleft()
+        return packet
+
+
+class _Packets(deque[Packet]):
+    """It knows how many bytes it holds."""
+
+    def __init__(self, packets: Iterable[Packet] = ()) -> None:
+        super().__init__(packets)
+        self.size = sum(each.size for each in self)
+
+    def append(self, packet: Packet) -> None:
+        super().append(packet)
+        self.size += packet.size
+
+    def pop(self) -> Packet:  # type: ignore[override]
+        self.size -= self[-1].size
+        return super().pop()
+
+    def popleft(self) -> Packet:
+        self.size -= self[0].size
+        return super().popleft()
