@@ -13,6 +13,8 @@ from doorstep.cli import app
 from doorstep.core.errors import DataError
 from doorstep.models.runtime import Network
 from doorstep.training.graphs import Deployed
+from doorstep.training.quantise import quantise
+from doorstep.training.tiny.deployed import reading_bytes, with_pixel_head
 from doorstep.training.tiny.export import graph_of
 from doorstep.training.tiny.recipe import read_tiny_recipe
 from doorstep.training.tiny.run import TinyRun, build_network
@@ -42,7 +44,10 @@ def test_an_export_gives_the_networks_maps_at_any_size_without_the_parked_class(
     save_file(network.state_dict(), run.weights)
     stacks = np.random.default_rng(0).integers(0, 255, (3, 32, 160, 4), np.uint8)
     expected = Deployed(network)(torch.from_numpy(stacks)).detach().numpy()[:, :5]
-    assert Network(graph_of(run, int8=False))(stacks) == pytest.approx(expected, abs=1e-5)
+    graph = graph_of(run, int8=False)
+    assert Network(graph)(stacks) == pytest.approx(expected, abs=1e-5)
+    int8 = quantise(graph, stacks[:, None], qdq=True)
+    assert Network(with_pixel_head(reading_bytes(int8)))(stacks) == pytest.approx(Network(int8)(stacks), abs=1e-5)
 
 
 @pytest.mark.parametrize(

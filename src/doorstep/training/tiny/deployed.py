@@ -59,3 +59,27 @@ def reading_bytes(graph: bytes) -> bytes:
         back.CopyFrom(onnx.helper.make_node("Identity", cast.input, back.output))
         model.graph.node.remove(cast)
     return bytes(model.SerializeToString())
+
+
+def with_pixel_head(graph: bytes) -> bytes:
+    """The float 1 x 1 convolution that ends an INT8 graph, as a product with each pixel's channels.
+
+    The INT8 kernels leave the channels last. Reordering them for a float convolution takes an eighth of all the time.
+    """
+    model = onnx.load_from_string(graph)
+    head, widen = model.graph.node.pop(), model.graph.node.pop()
+    assert (widen.op_type, head.op_type) == ("DequantizeLinear", "Conv")
+    weight, bias = (next(each for each in model.graph.initializer if each.name == name) for name in head.input[1:])
+    weight.CopyFrom(onnx.numpy_helper.from_array(onnx.numpy_helper.to_array(weight)[:, :, 0, 0].T, weight.name))
+    bias.dims.extend((1, 1))
+    node = onnx.helper.make_node
+    model.graph.node.extend(
+        (
+            node("Transpose", widen.input[:1], ["bytes"], perm=(0, 2, 3, 1)),
+            node("DequantizeLinear", ["bytes", *widen.input[1:]], ["pixels"]),
+            node("MatMul", ["pixels", weight.name], ["products"]),
+            node("Transpose", ["products"], ["maps"], perm=(0, 3, 1, 2)),
+            node("Add", ["maps", bias.name], head.output),
+        )
+    )
+    return bytes(model.SerializeToString())

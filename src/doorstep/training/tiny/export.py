@@ -20,7 +20,7 @@ from doorstep.tiny.stacks import CHANNELS
 from doorstep.training.graphs import Deployed, to_onnx
 from doorstep.training.quantise import quantise
 from doorstep.training.tiny.centrenet import CentreNet
-from doorstep.training.tiny.deployed import DeployedCentres, reading_bytes
+from doorstep.training.tiny.deployed import DeployedCentres, reading_bytes, with_pixel_head
 from doorstep.training.tiny.recipe import Ours, TinyRecipe
 from doorstep.training.tiny.run import TinyRun, build_network
 
@@ -64,7 +64,7 @@ def graph_of(run: TinyRun, int8: bool) -> bytes:
         return graph
     cropper = run.cropper(run.clips()[1])
     stacks = cropper[cropper.order(run.recipe.seed, _CALIBRATION_CROPS)][0]
-    return reading_bytes(quantise(graph, stacks[:, None], qdq=True))
+    return with_pixel_head(reading_bytes(quantise(graph, stacks[:, None], qdq=True)))
 
 
 def export(run: TinyRun, path: Path, int8: bool) -> SpotCard:
