@@ -16,11 +16,11 @@ BALL = Linking(speed_px_s=2500, bridge_s=0.2, memory=0.5)
 ONE_BALL = BALL.model_copy(update={"single": True})
 
 
-def linked(frames, how=BALL, threshold=0.4):
+def linked(frames, how=BALL, threshold=0.4, rate=25):
     """Each frame is a list of x, y and score."""
     rows = (np.array(each, float).reshape(-1, 3) for each in frames)
     found = (Found(around(each[:, :2], np.full(2, 5)), each[:, 2], np.zeros(len(each), int)) for each in rows)
-    return link((Step([Stamp(n + 1, n / 25)], each) for n, each in enumerate(found)), how, threshold)
+    return link((Step([Stamp(n + 1, n / rate)], each) for n, each in enumerate(found)), how, threshold)
 
 
 def ids(results):
@@ -90,3 +90,10 @@ def test_one_ball_is_not_seen_in_specks_while_it_is_out_of_the_picture():
 def test_a_short_video_scores_as_a_long_one():
     short, long = (next(linked([[(20 * n, 100, 0.6)] for n in range(length)])) for length in (3, 60))
     assert short.found.scores == pytest.approx(long.found.scores, abs=0.001)
+
+
+@pytest.mark.parametrize("rate", [12.5, 25, 50])
+def test_a_faint_speck_that_stands_where_the_ball_vanished_is_not_the_ball_at_any_rate(rate):
+    flight, speck = [[(500 * n / rate, 100, 0.9)] for n in range(round(0.8 * rate))], [[(430, 130, 0.26)]] * 50
+    counts = [len(each) for each in ids(linked(flight + speck, ONE_BALL, 0.64, rate))]
+    assert counts == [1] * len(flight) + [0] * len(speck)

@@ -33,6 +33,11 @@ def sizes(xyxy: Array) -> Array:
     return np.asarray(xyxy[..., 2:] - xyxy[..., :2])
 
 
+def sides(xyxy: Array) -> Array:
+    """Of squares of the same area."""
+    return np.asarray(np.sqrt(sizes(xyxy).prod(-1)))
+
+
 def around(centres_xy: Array, sizes_wh: Array) -> Array:
     return np.concatenate((centres_xy - sizes_wh / 2, centres_xy + sizes_wh / 2), axis=-1)
 
@@ -42,9 +47,14 @@ def distances(a_xy: Array, b_xy: Array) -> Array:
     return np.asarray(np.hypot(a_xy[:, None, 0] - b_xy[:, 0], a_xy[:, None, 1] - b_xy[:, 1]))
 
 
+def shared(a: Array, b: Array) -> Array:
+    """The area that every box of `a` has in common with every box of `b`."""
+    return np.asarray((np.minimum(a[:, None, 2:], b[:, 2:]) - np.maximum(a[:, None, :2], b[:, :2])).clip(0).prod(-1))
+
+
 def iou(a: Array, b: Array) -> Array:
     """Intersection over union, of every box of `a` with every box of `b`."""
-    common = (np.minimum(a[:, None, 2:], b[:, 2:]) - np.maximum(a[:, None, :2], b[:, :2])).clip(0).prod(-1)
+    common = shared(a, b)
     return np.asarray(common / np.maximum(sizes(a).prod(-1)[:, None] + sizes(b).prod(-1) - common, 1e-9))
 
 

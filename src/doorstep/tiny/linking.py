@@ -19,7 +19,7 @@ import numpy as np
 
 from doorstep.core.arrays import Array
 from doorstep.core.boxes import Box
-from doorstep.tiny.boxes import Found, centres, pair_cheapest, sizes
+from doorstep.tiny.boxes import Found, centres, pair_cheapest, sides
 from doorstep.tiny.moments import Stamp
 from doorstep.tiny.settings import Linking
 from doorstep.tiny.steps import Pace, Step
@@ -114,7 +114,7 @@ class _Linker:
 
     def _costs(self, tracks: list[_Track], found: Found, top_speed: float) -> Array:
         """Of each track taking each detection. Points are complex numbers."""
-        kinds, steps, scores, sides = np.array(
+        kinds, steps, scores, own_sides = np.array(
             [
                 (t.kind, self._pace.step - t.last, max(t.scores[-1], t.runs[-1]), t.boxes[-1].area ** 0.5)
                 for t in tracks
@@ -125,11 +125,11 @@ class _Linker:
             ..., None
         ]
         moves, ways = (centres(found.xyxy) @ (1, 1j)).astype(np.complex64) - starts, velocities * steps
-        slack = sides / 2 + _SLACK_PX + _SLACK_SHARE * np.abs(ways)
+        slack = own_sides / 2 + _SLACK_PX + _SLACK_SHARE * np.abs(ways)
         errors, leaps = np.abs(moves - ways) / slack, np.abs(moves) / (slack + top_speed)
         sure = np.minimum(scores, found.scores)
         costs = np.where(errors <= 1, errors, np.where((sure >= _SURE) & (leaps <= 1), 1.5 + leaps, np.inf))
-        costs += np.abs(np.log(np.sqrt(sizes(found.xyxy).prod(1))) - np.log(sides)) + 0.1 * steps - 2 * sure
+        costs += np.abs(np.log(sides(found.xyxy)) - np.log(own_sides)) + 0.1 * steps - 2 * sure
         return np.where(kinds == found.classes, costs, np.inf)
 
     def _finish(self, step: int, stamps: list[Stamp]) -> Linked:

@@ -4,8 +4,9 @@ A path is worth the sum, over its detections, of
 
     logit(score) - logit(neutral score) - min((change of velocity / slack)^2, cost of a turn)
 
-less costs for starting, for missed frames and for standing still. So a faint ball that flies smoothly past a player
-beats the player's hand, which a choice made frame by frame would jump to. A state is a move between two detections.
+less costs for starting, and for the time that it goes unseen or stands still. So a faint ball that flies smoothly past
+a player beats the player's hand, which a choice made frame by frame would jump to. A state is a move between two
+detections.
 """
 
 from collections import deque
@@ -15,12 +16,12 @@ from typing import NamedTuple
 import numpy as np
 
 from doorstep.core.arrays import Array
-from doorstep.tiny.boxes import Found, centres, sizes
+from doorstep.tiny.boxes import Found, centres, sides
 from doorstep.tiny.steps import Pace, Step
 
 # The costs are from a search on the `train` split's badminton.
 _NEUTRAL_SCORE = 0.15
-_START_COST, _TURN_COST, _LEAP_COST, _MISS_COST, _REST_COST = 6, 3, 3, 0.5, 0.3
+_START_COST, _TURN_COST, _LEAP_COST, _MISS_COST, _REST_COST = 6, 3, 3, 1, 0.6
 _SLACK_SIDES, _SLACK_SHARE = 0.6, 0.15
 _MOVING_SHARE = 0.03  # of the top speed
 _FULL_EVIDENCE_S = 0.04  # Frames that come faster than this mostly repeat each other's evidence.
@@ -85,7 +86,8 @@ class _Trellis:
     def _extend(self, found: Found) -> Array:
         """Add the best path for each move to each detection. Returns the moves before those."""
         top_speed = self._speed_px_s * self._pace.period_s
-        weight = min(1, self._pace.period_s / _FULL_EVIDENCE_S)
+        length = self._pace.period_s / _FULL_EVIDENCE_S
+        weight = min(1, length)
         points = (centres(found.xyxy) @ (1, 1j)).astype(np.complex64)
         velocities = (points[:, None] - self._points) / _GAPS.astype(np.float32)
         speeds = np.abs(velocities)
@@ -99,10 +101,10 @@ class _Trellis:
         earlier_moves = np.where(straight > turned, smooth.argmax(2), self._worths.argmax(1))
         costs = _MISS_COST * (_GAPS - 1) + _REST_COST * (1 - speeds / (_MOVING_SHARE * top_speed)).clip(0)
         started = np.full((len(points), 1), self._best - _START_COST)
-        worths = np.hstack((np.maximum(straight, turned) - weight * costs, started))
+        worths = np.hstack((np.maximum(straight, turned) - length * costs, started))
         worths += weight * (_logit(found.scores) - _logit(_NEUTRAL_SCORE))[:, None]
-        slacks = _SLACK_SIDES * np.sqrt(sizes(found.xyxy).prod(1))[:, None] + _SLACK_SHARE * speeds
-        slacks *= max(1, self._pace.period_s / _FULL_EVIDENCE_S)  # Over a longer step, a flight bends more.
+        slacks = _SLACK_SIDES * sides(found.xyxy)[:, None] + _SLACK_SHARE * speeds
+        slacks *= max(1, length)  # Over a longer step, a flight bends more.
 
         for rows, new in zip(
             (self._points, self._velocities, self._slacks, self._worths),
