@@ -3,52 +3,49 @@ import pytest
 
 from doorstep.tiny.boxes import Found
 from doorstep.tiny.settings import Viewing
-from doorstep.tiny.zoom import Shrinking, choose_zoom
+from doorstep.tiny.zoom import best_px, choose_zoom, suited_zoom
 
-VIEWING = Viewing(gap_s=1, pixels=10**7, most_zoom=0.5, register_frames=True, object_px=(10, 40))
-
-
-def seeing(source_px, count=20):
-    """A network that finds objects, if they are 5 to 60 pixels to it."""
-
-    def look(zoom):
-        side = source_px * zoom
-        return Found(
-            np.tile([0, 0, side, side], (count, 1)), np.full(count, 0.9 * (5 <= side <= 60)), np.zeros(count, int)
-        )
-
-    return look
+ABOVE = Viewing(gap_s=1, pixels=10**7, most_zoom=0.5, register_frames=True, object_px=(10, 26))
+FIXED = ABOVE.model_copy(update={"register_frames": False})
+BEST_PX = best_px(ABOVE.object_px)
 
 
-@pytest.mark.parametrize(("source_px", "zoom"), [(30, 0.5), (8, 13 / 8), (200, 40 / 1.3 / 200), (0, 0.5), (3, 3)])
-def test_objects_are_brought_to_a_size_that_suits_the_network(source_px, zoom):
-    assert choose_zoom(VIEWING, (1000, 1000), seeing(source_px)) == pytest.approx(zoom)
+def seeing(*kinds):
+    """A network that finds objects if they are 7 to 45 pixels to it. Each kind is a size in the source and a count."""
+
+    def probe(zoom):
+        sides = np.repeat(*zip(*kinds, strict=True)) * zoom
+        return [Found(sides[:, None] * (0, 0, 1, 1), 0.9 * ((sides >= 7) & (sides <= 45)), np.zeros(len(sides), int))]
+
+    return probe
 
 
-def test_a_few_finds_at_another_zoom_do_not_outweigh_an_empty_scene():
-    assert choose_zoom(VIEWING, (1000, 1000), seeing(3, count=9)) == 0.5
+def zoom_for(viewing, *kinds):
+    return choose_zoom(viewing, (1000, 1000), seeing(*kinds))
 
 
-def test_a_fixed_cameras_frames_are_not_enlarged():
-    assert choose_zoom(VIEWING.model_copy(update={"register_frames": False}), (1000, 1000), seeing(6)) == 1
+@pytest.mark.parametrize("source_px", [6, 11, 22, 30, 45, 200])
+def test_cars_are_seen_at_one_size_whatever_the_resolution(source_px):
+    assert source_px * zoom_for(ABOVE, (source_px, 20)) == pytest.approx(BEST_PX)
 
 
-def test_specks_that_pass_for_objects_when_enlarged_do_not_set_the_zoom():
-    def look(zoom):
-        return Found.joined([seeing(14)(zoom), seeing(3, count=100)(zoom)])
-
-    assert choose_zoom(VIEWING, (1000, 1000), look) == pytest.approx(13 / 14)
+@pytest.mark.parametrize(("source_px", "zoom"), [(22, 0.5), (45, 0.5), (15, 13 / 15), (8, 1), (200, 20 / 200)])
+def test_a_fixed_cameras_objects_are_only_brought_into_range_and_not_enlarged(source_px, zoom):
+    assert zoom_for(FIXED, (source_px, 20)) == pytest.approx(zoom)
 
 
-@pytest.mark.parametrize(("side", "seen_px"), [(40, 40), (100, 65 / 1.3**2)])
-def test_objects_that_come_later_and_are_too_large_are_shrunk(side, seen_px):
-    seen = []
+@pytest.mark.parametrize("viewing", [ABOVE, FIXED])
+def test_an_empty_scene_keeps_the_usual_zoom_despite_a_few_finds_at_a_larger_one(viewing):
+    assert zoom_for(viewing, (8, 7)) == choose_zoom(viewing, (1000, 1000), lambda _: []) == 0.5
 
-    def detect(stack):
-        seen.append(side * len(stack) / 400)
-        return Found(np.array([[1, 1, 2, 2]]) * seen[-1], np.array([0.9]), np.zeros(1, int))
 
-    shrinking = Shrinking(detect, 65)
-    boxes = np.vstack([shrinking(np.zeros((400, 400, 4), np.uint8)).xyxy for _ in range(10)])
-    assert (seen[0], seen[-1]) == pytest.approx((side, seen_px), abs=0.5)
-    assert boxes == pytest.approx(np.tile([side, side, 2 * side, 2 * side], (10, 1)))
+def test_specks_that_pass_for_cars_when_enlarged_do_not_set_the_zoom():
+    assert zoom_for(ABOVE, (14, 20), (3, 100)) == pytest.approx(BEST_PX / 14)
+
+
+def test_a_few_lorries_do_not_hide_that_the_cars_are_too_small():
+    assert zoom_for(ABOVE, (30, 4), (11, 60)) == pytest.approx(BEST_PX / 11)
+
+
+def test_training_footage_without_objects_keeps_the_usual_zoom():
+    assert suited_zoom(ABOVE, (1000, 1000), None) == 0.5

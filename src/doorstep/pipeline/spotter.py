@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 
 import numpy as np
@@ -16,9 +17,10 @@ from doorstep.tiny.faintness import detect_in_faint
 from doorstep.tiny.linking import link
 from doorstep.tiny.model import SpotCard, SpotModel
 from doorstep.tiny.moments import Moment, moments
+from doorstep.tiny.rescaling import Rescaling, detect_with_large
 from doorstep.tiny.stacks import stack
 from doorstep.tiny.steps import Step
-from doorstep.tiny.zoom import Shrinking, choose_zoom
+from doorstep.tiny.zoom import choose_zoom
 from doorstep.video.picture import Picture
 from doorstep.video.pictures import ImageFolder
 from doorstep.video.reader import VideoReader
@@ -62,10 +64,11 @@ class Spotter:
         find: Detect = self._find
         if self.zoom is None:
             opening = self._opening(pictures)
-            self.zoom = choose_zoom(viewing, self.size_wh, lambda zoom: self._probe(opening, zoom))
+            self.zoom = choose_zoom(viewing, self.size_wh, partial(self._probe, opening))
             pictures = chain((opening.popleft() for _ in range(len(opening))), pictures)
             if viewing.object_px is not None:
-                find = Shrinking(find, viewing.object_px[1])
+                # From above, enlarging for false finds would make more of them, from chimneys and walkers.
+                find = Rescaling(find, viewing.object_px, 0 if viewing.one_size else viewing.pixels)
         for moment in self._moments(pictures, self.zoom):
             yield Step(moment.shot.stamps, find(stack(*moment.pictures)))
 
@@ -80,8 +83,10 @@ class Spotter:
                 yield Detections(*stamp, xyxy[inside], found.scores[inside], track_ids[inside], labels)
 
     def _find(self, stacked: Array) -> Found:
-        detect, look = self._model.detect, self._model.card.viewing.look
-        return detect(stacked) if look is None else detect_in_faint(detect, stacked, look)
+        detect, viewing = self._model.detect, self._model.card.viewing
+        if viewing.object_px is not None and not viewing.one_size:
+            detect = partial(detect_with_large, detect, object_px=viewing.object_px)
+        return detect(stacked) if viewing.look is None else detect_in_faint(detect, stacked, viewing.look)
 
     def _moments(self, pictures: Iterable[Picture], zoom: float) -> Iterator[Moment]:
         viewing = self._model.card.viewing
@@ -101,6 +106,6 @@ class Spotter:
     def _time_s(self, picture: Picture) -> float:
         return picture.time_s if self.rate is None else picture.index / self.rate
 
-    def _probe(self, opening: deque[Picture], zoom: float) -> Found:
+    def _probe(self, opening: deque[Picture], zoom: float) -> Iterator[Found]:
         spread = [opening[at * (len(opening) - 1) // (_PROBED - 1)] for at in range(_PROBED)] if opening else []
-        return Found.joined(self._find(stack(*each.pictures)) for each in self._moments(spread, zoom))
+        return (self._find(stack(*each.pictures)) for each in self._moments(spread, zoom))

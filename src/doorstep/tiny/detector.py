@@ -19,7 +19,7 @@ from doorstep.tiny.tiles import Tile, tiles
 Detect = Callable[[Array], Found]
 LEAST_SCORE = 0.13
 """Weak detections are kept for the tracks, which may vouch for them."""
-_MOST_IOU = 0.6  # the paper's
+MOST_IOU = 0.6  # the paper's
 _MOST_FOUND = 3000
 _OVERLAP_CELLS = 4  # of the network's coarsest map, which is about the largest object that it can size
 
@@ -42,7 +42,7 @@ class Detector:
         found = Found.joined(self._read(maps, tile) for region in regions for tile, maps in self._maps(stack, region))
         # A network also answers faintly to what merely looks like its objects, and skipping must change no result.
         found = found.where(changes.under(found.xyxy))
-        return suppress(found.where(np.argsort(-found.scores)[:_MOST_FOUND]), _MOST_IOU)
+        return suppress(found.where(np.argsort(-found.scores)[:_MOST_FOUND]), MOST_IOU)
 
     def _maps(self, stack: Array, region: Box) -> Iterator[tuple[Tile, Array]]:
         parts = tiles(region, self.tile_px, _OVERLAP_CELLS * self.head.multiple_px, self.head.multiple_px)

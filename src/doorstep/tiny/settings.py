@@ -36,6 +36,11 @@ class Viewing(Section):
     look: Look | None = None
     """If set, dimmer footage is stretched, and the scores in footage that differs less are raised."""
 
+    @property
+    def one_size(self) -> bool:
+        """Registration needs flat ground, as it is from above. There, all objects are equally far."""
+        return self.register_frames
+
     def zoom(self, size_wh: tuple[int, int]) -> float:
         return min(self.most_zoom, math.sqrt(self.pixels / math.prod(size_wh)))
 

@@ -14,7 +14,7 @@ from doorstep.core.pictures import resize, size_wh
 from doorstep.datasets.sequences import Clip
 from doorstep.evaluation.truth import read_truth
 from doorstep.pipeline.shots import rate_of, shots_of, zoomed_wh
-from doorstep.tiny.boxes import centres
+from doorstep.tiny.boxes import centres, sides
 from doorstep.tiny.moments import CHANGED, moments
 from doorstep.tiny.zoom import suited_zoom
 from doorstep.training.tiny.multibox import IGNORED
@@ -63,7 +63,8 @@ def read_examples(clip: Clip, recipe: TinyRecipe) -> list[Example]:
     viewing, least_move_px = recipe.viewing, recipe.scoring.least_move_px
     truths = read_truth(clip, recipe.labels, measure_moves=False)
     with open_pictures(clip.video) as reader:
-        zoom = suited_zoom(viewing, reader.size_wh, np.vstack([each.xyxy[each.counts] for each in truths.values()]))
+        labelled_px = sides(np.vstack([each.xyxy[each.counts] for each in truths.values()]))
+        zoom = suited_zoom(viewing, reader.size_wh, float(np.median(labelled_px)) if len(labelled_px) else None)
         kept_wh = zoomed_wh(reader.size_wh, kept := min(1, zoom * recipe.augmentation.zoom[1] / 1.25))
         pictures = (each for each in reader.pictures() if each.index + 1 in clip.frames)
         shots = list(shots_of(pictures, kept_wh, rate_of(reader, viewing, clip.rate)))
