@@ -26,6 +26,9 @@ def evaluate(
     baselines: Annotated[
         bool, typer.Option("--baselines", help="Spot models: also score background subtraction and guessing.")
     ] = False,
+    variants: Annotated[
+        bool, typer.Option("--variants", help="Spot models: also score the videos at other frame rates and sizes.")
+    ] = False,
     skip: Annotated[bool, typer.Option(help="Spot models: leave out the parts where nothing changes.")] = True,
 ) -> None:
     """Score a model on labelled videos."""
@@ -39,9 +42,9 @@ def evaluate(
             raise typer.BadParameter("must end in .png, .svg or .pdf", param_hint="--plot")
     path = None if model is None else model_path(model)
     if path and read_model(path, BaseCard)[0].task == "spot":
-        _evaluate_spotting(manifest, split, path, as_json, plot, within, baselines, skip)
-    elif within or baselines or not skip:
-        raise typer.BadParameter("--within, --baselines and --no-skip need a spot model")
+        _evaluate_spotting(manifest, split, path, as_json, plot, within, baselines, variants, skip)
+    elif within or baselines or variants or not skip:
+        raise typer.BadParameter("--within, --baselines, --variants and --no-skip need a spot model")
     else:
         _evaluate_scanning(manifest, split, path, as_json, plot)
 
@@ -81,12 +84,14 @@ def _evaluate_spotting(
     plot: Path | None,
     within_px: float | None,
     baselines: bool,
+    variants: bool,
     skip: bool,
 ) -> None:
     from rich.console import Console
 
     from doorstep.datasets.sequences import in_split, read_clips
     from doorstep.evaluation.spot_display import plot_curves, scene_table
+    from doorstep.evaluation.spot_variants import VARIANTS
     from doorstep.evaluation.spotting import Trial, by_scene, scene_figures
     from doorstep.evaluation.subtraction import fit_subtraction
     from doorstep.tiny.model import SpotModel
@@ -100,6 +105,9 @@ def _evaluate_spotting(
     trials = [Trial.of(model, clip) for clip in scored]
     scenes = by_scene(trials, model.card)
     tables = {model.card.name: scene_figures(scenes, model.card.threshold)}
+    if variants:
+        for name, variant in VARIANTS.items():
+            tables[name] = scene_figures(variant.scenes(model, trials), model.card.threshold)
     if baselines:
         plain = fit_subtraction(model, in_split(manifest, clips, "train"))
         outcomes = by_scene([Trial.of(plain, clip) for clip in scored], plain.card)

@@ -90,9 +90,9 @@ class Trial:
     frames: list[Step]
 
     @classmethod
-    def of(cls, model: SpotModel, clip: Clip) -> "Trial":
+    def of(cls, model: SpotModel, clip: Clip, truths: dict[int, Truth] | None = None) -> "Trial":
         card = model.card
-        truths = read_truth(clip, card.labels, card.scoring.least_move_px > 0)
+        truths = truths or read_truth(clip, card.labels, card.scoring.least_move_px > 0)
         with open_pictures(clip.video) as reader:
             spotter = Spotter.of(model, reader, clip.rate)
             pictures = (each for each in reader.pictures() if each.index + 1 in clip.frames)
