@@ -69,6 +69,17 @@ def test_they_are_also_the_same_if_the_stir_began_where_no_key_frame_showed_it(m
     assert gated == plain
 
 
+def test_a_visit_whose_start_no_key_frame_showed_has_that_start_in_its_clip(model, tmp_path):
+    # A light patch crosses the picture from 14 s on, and until 24 s it is missing from each key frame.
+    patch = "overlay=20*(t-14):150:shortest=1:enable='between(t,14,27)*(mod(n,20)+gte(t,24))'"
+    graph = f"color=gray:320x240:10:32[door];color=white:30x60:10[patch];[door][patch]{patch}"
+    video = ffmpeg("-filter_complex", graph, *H264.split(), tmp_path / "a.mp4")
+    (events, (recording,), status), (plain, _, _) = (watch(model, video, gate=gate) for gate in (True, False))
+    assert events == plain
+    assert recording.clip.packets[0].time_s <= recording.clip.start_s < 10
+    assert status.decoded < status.packets
+
+
 @pytest.mark.parametrize("key_s", [2, 4, 10])
 def test_a_drop_that_no_key_frame_shows_is_found(model, tmp_path, key_s):
     # The visit passes in 1.5 s, from 20.2 s on.

@@ -44,7 +44,9 @@ class Gate:
 
     @property
     def held_from_s(self) -> float:
-        return self._held[0].time_s if self._held else self._now_s
+        """No picture that is still to come, even after a rewinding, is older."""
+        packets = self._past or self._held
+        return packets[0].time_s if packets else self._now_s
 
     @property
     def keys_are_far_apart(self) -> bool:
