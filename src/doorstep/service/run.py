@@ -26,6 +26,7 @@ def run(config: Config) -> None:
     server = WebServer(station)
     station.doors.on_event.append(_print)
     gc.freeze()  # What is loaded by now stays, and collections needn't look at it.
+    memory.give_back()
     memory.release_start_up_pages()
     stop = threading.Event()
 
@@ -48,6 +49,7 @@ def run(config: Config) -> None:
         while not stop.wait(1):  # Windows delivers no signal during an endless wait.
             pass
         log.info("Stopping, once open visits are finished.")
+    memory.give_back()  # Exiting reads the libraries' pages in again.
     if busy := [name for name, camera in station.cameras.items() if camera.thread.is_alive()]:
         log.warning("%s: still busy, so what is not yet judged is lost.", ", ".join(busy))
         os._exit(0)  # An ordinary exit would end their threads inside a library, which aborts.

@@ -1,5 +1,6 @@
 """The whole service but its page: the store, the channels and the cameras, started and stopped in order."""
 
+import gc
 import logging
 import secrets
 import threading
@@ -138,5 +139,7 @@ class Station(AbstractContextManager["Station"]):
                     log.warning("old events can't be deleted: %s", describe(error))
             self.store.catch_up()
             if not self._stop.wait(1):  # A burst of changes is tidied up at one go.
-                memory.give_back()
-                self._untidy.wait(_TIDY_WHEN_FULL_S if self.store.problem else _TIDY_S)
+                # A finished connection or clip holds its decoder in a cycle, and an idle process seldom collects.
+                gc.collect()
+                if not self._untidy.wait(_TIDY_WHEN_FULL_S if self.store.problem else _TIDY_S):
+                    memory.give_back()  # Not sooner: the next visit would only ask for it again.
