@@ -69,11 +69,26 @@ def test_they_are_also_the_same_if_the_stir_began_where_no_key_frame_showed_it(m
     assert gated == plain
 
 
+def patch(path, x, shown, then="null"):
+    overlay = f"overlay='{x}':150:shortest=1:enable='{shown}',{then}"
+    graph = f"color=gray:320x240:10:32[door];color=white:30x60:10[patch];[door][patch]{overlay}"
+    return ffmpeg("-filter_complex", graph, *H264.split(), path)
+
+
+@pytest.mark.parametrize(("end_s", "again_s"), [(12, 18.6), (12.3, 15.55)])
+def test_a_visit_on_the_heels_of_another_is_the_same_too(model, tmp_path, end_s, again_s):
+    # No key frame before 24 s shows the second visit, and none shows the faint flicker.
+    shown = f"between(t,10.2,{end_s})+between(t,{again_s},26)*(mod(n,20)+gte(t,24))"
+    flicker = "drawbox=280:20:20:20:0x888888:fill:enable='eq(mod(n,4),2)'"
+    video = patch(tmp_path / "a.mp4", "25*(t-10-5*gt(t,13))", shown, flicker)
+    gated, plain = (watch(model, video, gate=gate)[0] for gate in (True, False))
+    assert len(gated) == 2
+    assert gated == plain
+
+
 def test_a_visit_whose_start_no_key_frame_showed_has_that_start_in_its_clip(model, tmp_path):
     # A light patch crosses the picture from 14 s on, and until 24 s it is missing from each key frame.
-    patch = "overlay=20*(t-14):150:shortest=1:enable='between(t,14,27)*(mod(n,20)+gte(t,24))'"
-    graph = f"color=gray:320x240:10:32[door];color=white:30x60:10[patch];[door][patch]{patch}"
-    video = ffmpeg("-filter_complex", graph, *H264.split(), tmp_path / "a.mp4")
+    video = patch(tmp_path / "a.mp4", "20*(t-14)", "between(t,14,27)*(mod(n,20)+gte(t,24))")
     (events, (recording,), status), (plain, _, _) = (watch(model, video, gate=gate) for gate in (True, False))
     assert events == plain
     assert recording.clip.packets[0].time_s <= recording.clip.start_s < 10

@@ -30,7 +30,13 @@ class Lookout:
         self._lead: deque[AnyFrame] = deque()
         self._stirred_s = self._plain_s = self._active_s = self._calm_since_s = -math.inf
         self._thumbnail: Image | None = None
-        self._saw_calm = False
+        self._first_s, self._saw_calm = math.inf, False
+        self.saw_rest = False
+        """Whether, since the first frame, not even faint stirs came in pairs for as long as a calm."""
+
+    @property
+    def latest_s(self) -> float:
+        return self._lead[-1].time_s if self._lead else -math.inf
 
     @property
     def open_since_s(self) -> float | None:
@@ -47,7 +53,7 @@ class Lookout:
         if not self._lead:
             return math.inf
         since_s = self.open_since_s
-        return min(self._lead[-1].time_s - _BACKDATING_S, math.inf if since_s is None else since_s)
+        return min(self.latest_s - _BACKDATING_S, math.inf if since_s is None else since_s)
 
     def update(self, frame: AnyFrame, view: View) -> list[Footage]:
         """Take the next frame. Returns the visits that it ends."""
@@ -58,7 +64,9 @@ class Lookout:
         lead, previous, now_s = self._lead, self._thumbnail, frame.time_s
         self._thumbnail = frame.shrunk(THUMBNAIL_PIXELS)
         if not lead:
-            self._calm_since_s, self._saw_calm = now_s, False
+            self._first_s = self._calm_since_s = now_s
+            self._saw_calm = self.saw_rest = False
+        self.saw_rest |= now_s - max(self._first_s, self._active_s) > LEAD_S
         change = None if previous is None else excess(self._thumbnail, previous)
         stirred = change is not None and stirs(change, view)
         if change is not None and stirred and stirs(change, view, PLAINLY):
@@ -92,4 +100,4 @@ class Lookout:
 
     def _follows(self, stir_s: float, now_s: float) -> bool:
         """One stir alone is a clock's tick, or the fresh noise of a key frame."""
-        return now_s - stir_s <= _AGAIN_S or stir_s == self._lead[-1].time_s
+        return now_s - stir_s <= _AGAIN_S or stir_s == self.latest_s

@@ -108,6 +108,9 @@ class _Run:
             self._frame_wh = width + width % 2, height + height % 2  # Even sizes are halved twice as fast.
         self.gate = Gate(reader.track, LEAD_S)
         self._sentry, self._lookout = Sentry(), Lookout(self._model.scene.still_there)
+        self._former: Lookout | None = None
+        """The one that ended the last visit, for as long as a rewinding can give it the frames that it has missed."""
+        self._resumed_s = -math.inf
         self._recorder = Recorder(reader.track) if watcher.clips else None
         self._packet_pace, self._frame_pace = Pace(FRAMES_PER_S), Pace(FRAMES_PER_S)
         self._marks: deque[tuple[float, float, float]] = deque(maxlen=300 * FRAMES_PER_S)
@@ -136,7 +139,7 @@ class _Run:
         return latest.detached().bgr(self._frame_wh) if (latest := self._latest) else None
 
     def update(self, packet: Packet) -> Iterator[Sighting | Recording]:
-        gate, lookout = self.gate, self._lookout
+        gate = self.gate
         self._packet, self._packets = packet, self._packets + 1
         if self._recorder:
             self._recorder.add(packet, self.settled_s)
@@ -145,9 +148,12 @@ class _Run:
             if gate.asleep:
                 self._woke_s, self._visited = packet.time_s, False
             yield from self._analyse(gate.feed(packet, wanted, self._key_differs))
-        if gate.asleep and not gate.joins_on:
-            lookout.flush()
-        idle = lookout.open_since_s is None and self._marks and self._marks[-1][0] >= self._woke_s + _LEAST_AWAKE_S
+        if gate.asleep and not gate.joins_on and self._lookout.latest_s > -math.inf:
+            self._lookout = Lookout(self._model.scene.still_there)
+        if self._former and self._former.latest_s < gate.held_from_s:
+            self._former = None
+        calm = self._lookout.open_since_s is None
+        idle = calm and self._marks and self._marks[-1][0] >= self._woke_s + _LEAST_AWAKE_S
         if idle and self._watcher.gate and gate.can_sleep and self._latest:
             self._sentry.rest(self._thumbnail(self._latest), self._visited)
             gate.asleep = True
@@ -170,7 +176,7 @@ class _Run:
     def _analyse(self, pictures: Iterable[DecodedPicture]) -> Iterator[Sighting]:
         for picture in pictures:
             packet, self._latest = picture.packet, picture
-            if not self._frame_pace.takes(packet.time_s):
+            if not self._frame_pace.takes(packet.time_s) or packet.time_s <= self._resumed_s:
                 continue
             self._marks.append((packet.time_s, packet.skipped_s, packet.arrived_unix_s))
             shape, self._shape = self._shape, picture.coded_wh[0] / picture.coded_wh[1]
@@ -178,15 +184,23 @@ class _Run:
                 # Another shape shows another part of the place, which must not be compared with the old.
                 yield from self._sightings(self._lookout.flush())
             yield from self._sightings(self._lookout.update(picture.frame(self._frame_wh), self._watcher.view))
-            if self._lookout.came_late and self.gate.rewind():
-                self._lookout.flush()  # The visit will come again, from its true start.
+            self._rewind_if_late()
+
+    def _rewind_if_late(self) -> None:
+        """A visit that has just opened then comes again, and is cut as if the gate had not slept."""
+        lookout, former = self._lookout, self._former
+        # With no rest since the last visit, the motion stages would have run on, with all that they had learnt.
+        ran_on = former not in (None, lookout) and lookout.open_since_s is not None and not lookout.saw_rest
+        if (lookout.came_late or ran_on) and self.gate.rewind():
+            lookout.flush()
+            if former and former.latest_s >= self.gate.held_from_s:
+                self._lookout, self._resumed_s = former, former.latest_s
 
     def _sightings(self, ended: list[Footage]) -> list[Sighting]:
         """All at once, so that the visits' frames are freed before anyone needs memory to decode a sharp picture."""
         sightings = []
         for footage in ended:
-            self._visited = True
-            self.gate.forget()
+            self._visited, self._former = True, self._lookout
             visit, size_wh = footage.visit, footage.size_wh
             name = f"{self._identity}:{visit.start_s + self._mark(visit.start_s)[1]:.2f}:{visit.path[0][1].xywh}"
             visit_id = hashlib.sha256(os.fsencode(name)).hexdigest()[:12]

@@ -78,7 +78,7 @@ class Gate:
         """No key frame will vouch for the last packets, so they are decoded."""
         self.asleep = False
         yield from self._catch_up()
-        self.forget()
+        self._past = _Packets()
         if self._decoder:
             yield from self._decoder.flush()
 
@@ -88,13 +88,8 @@ class Gate:
         if not first or first.time_s > self._skipped_s:
             return False
         self._held = _Packets((*dropwhile(lambda each: not each.key, self._past), *self._held))
-        self._decoder, self._skipped_s = None, -math.inf
-        self.forget()
+        self._past, self._decoder, self._skipped_s = _Packets(), None, -math.inf
         return True
-
-    def forget(self) -> None:
-        """No rewinding will reach the pictures so far."""
-        self._past = _Packets()
 
     def _drop_unwanted(self, key: Packet) -> None:
         if self._unwanted and self._track.codec == "h264" and h264.is_idr(bytes(key.load()), self._track.extradata):
