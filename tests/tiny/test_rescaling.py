@@ -51,3 +51,14 @@ def test_a_near_walker_replaces_its_parts_but_not_the_far_ones():
 
     found = detect_with_large(detect, STACK, OBJECT_PX)
     assert found.xyxy.tolist() == [[140, 170, 150, 190], [100, 100, 160, 260], [0, 0, 9, 20]]
+
+
+def test_small_objects_need_no_second_look():
+    looks = []
+
+    def detect(stack):
+        looks.append(len(stack))
+        return Found(np.array([[0, 0, 30, 60]]), np.array([0.9]), np.zeros(1, int))
+
+    detect_with_large(detect, STACK, OBJECT_PX)
+    assert looks == [len(STACK)]

@@ -56,7 +56,8 @@ def bench_spot() -> None:
         rows,
         [
             "The peer is the paper's network in PyTorch eager, without box decoding or tracks. It gets the frames at "
-            "the size that spot looks at, and then at the paper's: 300x300, 512x512, and 16 tiles of 512x512."
+            "the model's usual size, and then at the paper's: 300x300, 512x512, and 16 tiles of 512x512. "
+            "spot starts from the usual size too, and rescales to suit the objects that it finds."
         ],
     )
     networks: dict[str, Network] = {name: _graph(name) for name in ("ball", "street")} | {"peer": peer}

@@ -18,8 +18,11 @@ _PART_SHARE = 0.7  # A box that lies this far inside a large one is a part of it
 
 def detect_with_large(detect: Detect, stack: Array, object_px: tuple[float, float]) -> Found:
     """For near objects among far ones. A look at half the size finds them, and they replace their less sure parts."""
-    fine, coarse = detect(stack), _detect_scaled(detect, stack, 0.5)
-    large = coarse.where((sides(coarse.xyxy) > object_px[1] / INSIDE) & (coarse.scores > SURE))
+    fine, large_px = detect(stack), object_px[1] / INSIDE
+    if not (sides(fine.xyxy) > large_px).any():  # A large object gives some large box, if a weak one.
+        return fine
+    coarse = _detect_scaled(detect, stack, 0.5)
+    large = coarse.where((sides(coarse.xyxy) > large_px) & (coarse.scores > SURE))
     if not len(large.scores):
         return fine
     inside = shared(fine.xyxy, large.xyxy) > _PART_SHARE * sizes(fine.xyxy).prod(1)[:, None]
