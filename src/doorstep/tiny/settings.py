@@ -32,7 +32,7 @@ class Viewing(Section):
     """Larger frames are shrunk to this many pixels, and smaller ones enlarged, by `most_zoom` at most."""
     most_zoom: float = Field(1, gt=0, le=4)
     object_px: tuple[PositiveFloat, PositiveFloat] | None = None
-    """The sizes at which the network sees best. If set, a video whose objects are outside them is rescaled."""
+    """The sizes at which the network sees best. If set, videos are rescaled to suit their objects."""
     look: Look | None = None
     """If set, dimmer footage is stretched, and the scores in footage that differs less are raised."""
 
