@@ -40,6 +40,19 @@ def test_a_load_that_vanishes_at_the_door_says_more_than_one_that_vanishes_far_a
     assert at_door > far + 2
 
 
+def test_a_load_that_vanishes_at_a_halt_says_more_than_one_that_vanishes_on_the_move(weights):
+    holds, moving = [3] * 11 + [-3] * 11, [each._replace(across=0.2 * n) for n, each in enumerate(CALL)]
+    halted, passing = (hands_evidence(seen(holds, each), weights).log_odds[0] for each in (CALL, moving))
+    assert halted > passing + 0.5
+
+
+def test_a_glimpse_that_shows_nobody_is_no_stoop():
+    lost, stooping = (
+        Carrying.of(seen([0] * 5, [AT_DOOR, AT_DOOR, each, AT_DOOR, AT_DOOR])) for each in (Figure(), STOOPING)
+    )
+    assert (lost.moments[:, 1].max(), stooping.moments[:, 1].max()) == (0, 1)
+
+
 def test_what_is_no_person_holds_nothing(weights):
     loaded, empty = (hands_evidence(seen([each] * 11 + [-3] * 11, person=-12), weights) for each in (8, -3))
     assert loaded.log_odds == pytest.approx(empty.log_odds, abs=0.01)

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from helpers import film, visits, walker
 
@@ -43,3 +44,23 @@ def test_the_spot_is_seen_empty_for_the_rest_of_the_footage(view, present):
     length_s = seen.frames[-1].time_s - seen.frames[0].time_s
     assert min(handover.empty_s, handover.rest_s) > 2
     assert length_s - 2 < handover.empty_s + handover.rest_s < length_s
+
+
+def test_a_camera_that_shakes_by_a_pixel_still_shows_a_patterned_parcel_at_rest():
+    def draw(image, t):
+        if t > 5.5:
+            image[SPOT.slices] = np.where(np.arange(SPOT.width) // 2 % 2, 240, 20)[:, None]
+        walker(image, 150 + 50 * (t - 5.5))
+        if 5.5 < t < 9.5:
+            image[:] = np.roll(image, 1, axis=1)
+
+    handover = find_handover(visits(film(14, draw))[0], Change(AFTER, SPOT, 5))
+    assert handover.time_s == pytest.approx(5.5, abs=0.5)
+    assert handover.unrest < 0.15
+
+
+def test_a_van_that_passes_within_its_own_reach_is_not_the_carrier():
+    seen, van = footage(lambda t: t > 5.5), Box(40, 0, 280, 50)
+    for boxes in seen.visit.boxes.values():
+        boxes.append(van)
+    assert van not in [box for _, box in find_handover(seen, Change(AFTER, SPOT, 5)).movers]

@@ -33,6 +33,7 @@ class Cues(NamedTuple):
     stillness: float
     lasting: float
     large_enough: float
+    """What the picture's edge cuts counts as twice the size that shows."""
     small_enough: float
     near: float
     whole: float
@@ -46,6 +47,7 @@ def read_cues(witness: SceneWitness, footage: Footage, change: Change, handover:
     people, near_people = (witness.people_at(footage, box, at_the_lens) for at_the_lens in (False, True))
     carrier = float(np.percentile([mover.side for _, mover in handover.movers], 75))
     inner = Box(0, 0, width, height).padded(-_EDGE_PX)
+    is_cut = Box.enclosing((box, inner)) != inner
     return Cues(
         looks=float(np.clip(change.logit, -6, 6)),
         no_person=-float(np.clip(people[change.view], 0, 4)),
@@ -54,10 +56,10 @@ def read_cues(witness: SceneWitness, footage: Footage, change: Change, handover:
         vacancy=math.log(min(handover.empty_s + 1 / FRAMES_PER_S, _LONG_REST_S) / _LONG_REST_S),
         stillness=-10 * max(handover.unrest, 0.05),
         lasting=-handover.relapses,
-        large_enough=3 * min(0, math.log(box.side / carrier / _SMALL)),
+        large_enough=3 * min(0, math.log((1 + is_cut) * box.side / carrier / _SMALL)),
         small_enough=3 * min(0, math.log(_LARGE * carrier / box.side)),
         near=-5 * min(mover.gap(box) / mover.side for _, mover in handover.movers),
-        whole=-float(Box.enclosing((box, inner)) != inner),
+        whole=-float(is_cut),
         alone=-5 * _changed_around(footage, box),
     )
 

@@ -16,6 +16,7 @@ from doorstep.delivery.model import Model
 from doorstep.delivery.pairs import peak
 from doorstep.delivery.people import LIKELY, LOOKS, Look, Steps, good_looks, second_best
 from doorstep.delivery.scene import AFTER, BEFORE
+from doorstep.delivery.second_look import with_inner_plates
 from doorstep.delivery.timing import find_handover
 
 _LEAST_LOGIT = -2.0
@@ -23,6 +24,9 @@ _LEAST_LOGIT = -2.0
 _LEAST_SIDE = 0.016
 # Down to these log odds, the action network may still confirm a change.
 _DOUBTFUL = -1.5
+# Each further pair of plates is one more chance of a fluke, so its findings lose these log odds.
+_SECOND_LOOK = 1.0
+_LEAST_CHANGED = 0.3  # of a spot
 # Leaves, drops and insects come to rest far more often than parcels that are thrown from out of reach. Validation
 # scenes hold none of them, so the cues' fit can't weigh this: the log odds for each logit that the carrier falls short.
 _UNATTENDED, _MOST_UNATTENDED = 1.5, 6.0
@@ -46,6 +50,26 @@ class Finding(NamedTuple):
     @property
     def event(self) -> int:
         return DELIVERY if self.view == AFTER else PICKUP
+
+
+def findings_in(model: Model, footage: Footage) -> list[Finding]:
+    """Those that could be true, the surest first."""
+    weights = model.card.cue_weights
+    best = weigh(find(model, footage), footage, weights)
+    if best and best[0].log_odds > _SECOND_LOOK:
+        return best
+    for inner in with_inner_plates(footage):
+        # Inner plates also show what was put down and taken up again, which leaves its spot as it was.
+        found = (each for each in weigh(find(model, inner), inner, weights) if _has_changed(footage, each.box))
+        found = (each._replace(log_odds=each.log_odds - _SECOND_LOOK) for each in found)
+        likely = [each for each in found if each.log_odds > 0]
+        if likely and not (best and best[0].log_odds > likely[0].log_odds):
+            best = likely
+    return best
+
+
+def _has_changed(footage: Footage, box: Box) -> bool:
+    return bool(footage.changed[box.scaled(footage.frame_scale).slices].mean() > _LEAST_CHANGED)
 
 
 def find(model: Model, footage: Footage) -> list[Finding]:

@@ -1,6 +1,7 @@
 """What is kept of the video while visits are open, and what a finished visit is judged on."""
 
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -72,10 +73,15 @@ class Footage:
         return self.small_plates[time_s - self.visit.start_s < self.visit.end_s - time_s]
 
 
+def within_a_pixel(image: Array) -> tuple[Array, Array]:
+    """The least and the most that each pixel can become if the picture shifts by up to one."""
+    return cv2.erode(image, _NEIGHBOURS), cv2.dilate(image, _NEIGHBOURS)
+
+
 def _change(plate: Image, other: Image) -> Array:
     outside = [
-        difference(a, cv2.min(cv2.max(a, cv2.erode(b, _NEIGHBOURS)), cv2.dilate(b, _NEIGHBOURS)))
-        for a, b in ((plate, other), (other, plate))
+        difference(each, cv2.min(cv2.max(each, least), most))
+        for each, (least, most) in ((plate, within_a_pixel(other)), (other, within_a_pixel(plate)))
     ]
     gain = float(np.clip(_MID_GREY / (plate.mean() + 1), 1, 2.5))
     return cv2.convertScaleAbs(cv2.blur(cv2.max(*outside), (3, 3)), alpha=gain)
@@ -120,15 +126,15 @@ class History:
         """The place just before a time or, if no frames are that old, in the oldest ones."""
         end_s = max(time_s - 0.01, self._sharp[0].time_s + _SHORTEST_PLATE_S)
         older = [frame for frame in self._sharp if frame.time_s <= end_s]
-        return _plate([frame for frame in older if frame.time_s >= older[-1].time_s - PLATE_S])
+        return plate_of([frame for frame in older if frame.time_s >= older[-1].time_s - PLATE_S])
 
     def plate_after(self, time_s: float) -> Image:
         """The place now, from frames later than a time as far as there are any."""
         now_s = self._sharp[-1].time_s
         start_s = min(max(time_s + 0.01, now_s - PLATE_S), now_s - _SHORTEST_PLATE_S)
-        return _plate([frame for frame in self._sharp if frame.time_s >= start_s])
+        return plate_of([frame for frame in self._sharp if frame.time_s >= start_s])
 
 
-def _plate(frames: list[AnyFrame]) -> Image:
+def plate_of(frames: Sequence[AnyFrame]) -> Image:
     count = 5 if len(frames) >= 5 else 3
     return median((frames[i].image for i in np.linspace(0, len(frames) - 1, count).round().astype(int)), count)

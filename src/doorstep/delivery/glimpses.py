@@ -29,6 +29,7 @@ class Figure(NamedTuple):
     top: float = 1
     cut_height: float = 0
     """How much of them shows, if the picture's lower edge cuts them."""
+    across: float = 0
 
 
 class Glimpse(NamedTuple):
@@ -68,7 +69,7 @@ def _glimpse(network: Network, footage: Footage, time_s: float, square: Box, mir
 
 def _figure(box: Box) -> Figure:
     top, is_cut = min(max(box.y0, 0), 1), box.y1 > 1 - _EDGE * max(box.side, 0.5)
-    return Figure(box.side, top, (1 - top) * is_cut)
+    return Figure(box.side, top, (1 - top) * is_cut, box.centre[0])
 
 
 def _largest(logits: Array, square: Box) -> Box | None:

@@ -1,7 +1,7 @@
 """Hands evidence: whether a visitor came with a load and left without it, or the other way round.
 
 Four stories compete: empty-handed throughout, loaded throughout, a delivery and a pickup. The last two may happen
-between any two glimpses, and are likelier where the visitor is at the door and stoops.
+between any two glimpses, and are likelier where the visitor is at the door, halts and stoops.
 """
 
 from itertools import pairwise
@@ -12,7 +12,8 @@ import numpy as np
 from doorstep.core.arrays import Array
 from doorstep.delivery.glimpses import Glimpse
 
-_AROUND_S = 2.5
+# A stoop begins and ends within this time of its middle, and someone who halts keeps their place for this long.
+_AROUND_S, _HALT_S = 2.5, 0.6
 # In shares of the picture's height: beyond these, a deeper stoop or a closer visitor says no more.
 _DEEP, _CLOSE = 0.3, 0.6
 
@@ -28,6 +29,7 @@ class HandsWeights(NamedTuple):
     pause: float = 1.0
     stoop: float = 1.0
     close: float = 1.0
+    halt: float = 1.0
     kept: float = 0.0
     event: float = 0.0
     """The log odds, against empty hands, of a load that is kept and of one that changes hands."""
@@ -41,19 +43,23 @@ class Carrying(NamedTuple):
     trust: Array
     """For each glimpse. A distant figure counts for less, and what is no person for nothing."""
     moments: Array
-    """For each gap between glimpses: the log of its length, how deep they stoop, and how close they are."""
+    """For each gap between glimpses: the log of its length, and how they stoop, come close and halt, from 0 to 1."""
 
     @classmethod
     def of(cls, glimpses: list[Glimpse]) -> "Carrying":
         """It takes two glimpses or more."""
         times, holds, person = np.array([(each.time_s, each.holds, each.person) for each in glimpses]).T
-        sizes, tops, cuts = np.array([each.figure for each in glimpses]).T
+        sizes, tops, cuts, across = np.array([each.figure for each in glimpses]).T
         moments = []
         for gap, (start_s, end_s) in enumerate(pairwise(times)):
             sides = (times <= start_s) & (times > start_s - _AROUND_S), (times >= end_s) & (times < end_s + _AROUND_S)
-            stoop = tops[gap : gap + 2].max() - max(tops[side].min() for side in sides)
-            close = min(cuts[side].max() for side in sides)
-            moments.append((np.log(end_s - start_s), np.clip(stoop / _DEEP, 0, 1), min(close / _CLOSE, 1)))
+            # A glimpse that shows nobody is no stoop: the network loses people more often than they duck out of view.
+            lowest = tops[gap : gap + 2].max(where=sizes[gap : gap + 2] > 0, initial=0)
+            stoop = (lowest - max(tops[side].min() for side in sides)) / _DEEP
+            close = min(cuts[side].max() for side in sides) / _CLOSE
+            near = (sizes > 0) & (times >= start_s - _HALT_S) & (times <= end_s + _HALT_S)
+            halt = 1 - np.ptp(across[near]) / sizes[near].max() if near.any() else 0
+            moments.append((np.log(end_s - start_s), *np.clip((stoop, close, halt), 0, 1)))
         trust = np.sqrt((sizes / _CLOSE).clip(max=1)) * (1 + np.tanh(person / 2)) / 2
         return cls(times, holds, trust, np.array(moments))
 
@@ -66,8 +72,8 @@ class Carrying(NamedTuple):
         votes, voters = np.cumsum(self.trust * (self.holds + weights.lean)), np.cumsum(self.trust)
         came, left = loaded(votes[:-1], voters[:-1]), loaded(votes[-1] - votes[:-1], voters[-1] - voters[:-1])
         neither = np.logaddexp(0, weights.kept + loaded(votes[-1], voters[-1]))
-        moment = self.moments @ (weights.pause, weights.stoop, weights.close) - np.log(len(self.moments))
-        return np.asarray(np.stack((came, left)) + moment + weights.event - neither)
+        moment = self.moments @ (weights.pause, weights.stoop, weights.close, weights.halt)
+        return np.asarray(np.stack((came, left)) + moment - np.log(len(moment)) + weights.event - neither)
 
 
 class Exchange(NamedTuple):

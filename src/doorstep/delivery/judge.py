@@ -8,7 +8,7 @@ import numpy as np
 from doorstep.core.arrays import Array
 from doorstep.core.events import CLASSES
 from doorstep.delivery.action import action_evidence, closest_moment_s
-from doorstep.delivery.findings import Finding, find, weigh
+from doorstep.delivery.findings import Finding, findings_in
 from doorstep.delivery.floor import floor_in_view, glimpses_over_hidden_floor
 from doorstep.delivery.footage import Footage
 from doorstep.delivery.habits import Habits
@@ -32,7 +32,7 @@ class Judge:
     def verdicts(self, footage: Footage) -> list[Verdict]:
         """One for each event of a visit, or one for the visit if it has none."""
         model = self._model
-        findings = weigh(find(model, footage), footage, model.card.cue_weights)
+        findings = findings_in(model, footage)
         fresh = [each for each in findings if not self._already_reported(each)]
         likely = [each for each in fresh if each.log_odds > 0]
         # If there is a change, or another visit has reported one, what the action network saw is accounted for.

@@ -1,0 +1,63 @@
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from helpers import film, visits, walker
+
+from doorstep.core.boxes import Box
+from doorstep.delivery.cues import Cues
+from doorstep.delivery.findings import findings_in
+from doorstep.delivery.scene import AFTER, Change
+from doorstep.delivery.second_look import with_inner_plates
+
+SPOT = Box(150, 108, 172, 128)
+
+
+def changes(footage):
+    """As the scene network: it can't tell that a parcel came if somebody stood in front of its spot."""
+    before, after = (plate[SPOT.slices].mean() for plate in (footage.before, footage.after))
+    return [Change(AFTER, SPOT, 5)] if 60 < before < 180 < after else []
+
+
+MODEL = SimpleNamespace(
+    scene=SimpleNamespace(changes=changes, people_at=lambda *where: [-5, -5], person_in=lambda *look: 4),
+    hands=lambda view: np.full((1, 3, 16, 16), 4),
+    card=SimpleNamespace(cue_weights=dict.fromkeys(Cues._fields, 0.0) | {"looks": 1.0, "bias": 0.0}),
+)
+
+
+def visit(present, path):
+    """`path` holds times, and where the visitor is at each."""
+
+    def draw(image, t):
+        if present(t):
+            image[SPOT.slices] = 240
+        walker(image, np.interp(t, *zip(*path, strict=True)))
+
+    return visits(film(14, draw), still_there=lambda footage: True)[0]
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        [(0, 149), (0.7, 149), (3, 40), (7, 149), (12, 330)],
+        [(0, -30), (2, -30), (7, 149), (10, 280), (12.6, 220), (13, 149)],
+    ],
+    ids=["at the start", "at the end"],
+)
+def test_a_parcel_is_found_though_somebody_stands_at_its_spot(path):
+    footage = visit(lambda t: t > 7, path)
+    assert not changes(footage)
+    (finding,) = findings_in(MODEL, footage)
+    assert finding.time_s == pytest.approx(7, abs=0.6)
+    assert finding.log_odds == 4
+
+
+def test_what_is_put_down_and_taken_up_is_no_event():
+    footage = visit(lambda t: 7 < t < 12.4, [(0, -30), (2, -30), (7, 149), (10, 260), (12.4, 149), (13, 90)])
+    assert any(map(changes, with_inner_plates(footage)))
+    assert findings_in(MODEL, footage) == []
+
+
+def test_clear_plates_get_no_second_look():
+    assert list(with_inner_plates(visit(lambda t: False, [(0, -30), (2, -30), (10, 330)]))) == []
