@@ -42,6 +42,15 @@ def test_a_graph_cannot_read_another_file(device, tmp_path, monkeypatch):
         Network((tmp_path / "a.onnx").read_bytes(), device)
 
 
+@pytest.mark.parametrize(("name", "views"), [("scene", 2), ("hands", 1)])
+def test_bright_pictures_get_the_same_answer_on_any_cpu(name, views):
+    """Without VNNI, the fastest kernels would clip their sums."""
+    graph = zipfile.ZipFile(SHIPPED).read(f"{name}.onnx")
+    patches = np.random.default_rng(0).integers(120, 256, (views, 8, 8, 4), np.uint8)
+    pictures = patches.repeat(16, axis=1).repeat(16, axis=2)
+    assert np.abs(Network(graph)(pictures) - Network(in_float(graph))(pictures)).mean() < 0.2
+
+
 def test_openvino_loads_no_telemetry():
     script = (
         "import sys; from doorstep.models.runtime import Network; Network(sys.stdin.buffer.read(), 'openvino');"

@@ -71,7 +71,7 @@ def bench_spot() -> None:
 
 
 def _graph(name: str) -> Network:
-    return runtime.Network(read_model(model_path(name), SpotCard)[1]["detector"])
+    return runtime.Network(read_model(model_path(name), SpotCard)[1]["detector"], exact=False)
 
 
 def _row(case: Case, peer: Network) -> list[str]:

@@ -15,7 +15,15 @@ from doorstep.delivery.habits import Habits
 from doorstep.delivery.hands import HandsWeights, hands_evidence
 from doorstep.delivery.model import Model
 from doorstep.delivery.testimony import SeenChange, Testimony
-from doorstep.delivery.verdicts import Verdict, weigh_action, weigh_change, weigh_floor, weigh_hands, weigh_mover
+from doorstep.delivery.verdicts import (
+    PLAIN_LOG_ODDS,
+    Verdict,
+    weigh_action,
+    weigh_change,
+    weigh_floor,
+    weigh_hands,
+    weigh_mover,
+)
 
 # Overlapping visits see one change at times this close to each other.
 _SAME_EVENT_S = 4.0
@@ -41,8 +49,10 @@ class Judge:
         hands = hands_evidence(glimpses, HandsWeights(**model.card.hands_weights)) if glimpses else None
         loads = hands.log_odds if hands else (0.0, 0.0)
         person = math.inf if likely or hands else model.scene.person_logit(footage, footage.visit.path)
-        # The action network couldn't outweigh an unchanged floor, and snow makes hundreds of such visits a minute.
-        settled = person < 0 and floor == 1 and not findings
+        # The action network couldn't outweigh a plain change. Nor could it an unchanged floor, and snow makes
+        # hundreds of visits a minute in which nobody comes.
+        plain = bool(likely) and all(each.log_odds > PLAIN_LOG_ODDS for each in likely)
+        settled = plain or (person < 0 and floor == 1 and not findings)
         seen = np.ones(len(CLASSES)) if settled else action_evidence(model.action, footage, model.card.framing)
         action = weigh_action(seen)
 

@@ -20,6 +20,8 @@ _MOST_ACTION = 20.0
 _UNCHANGED_FLOOR = 40.0
 _NO_PERSON = 40.0
 _MOST_SCENE = 200.0
+PLAIN_LOG_ODDS = 3.0
+"""From here on, a change has eight times the most evidence that the action network can give."""
 _MOST_ODDS = 40.0
 # Of the values tried, this gave the best F1 on validation scenes.
 _EVIDENCE_PER_ODDS = 50.0

@@ -48,12 +48,15 @@ class Network:
     """A graph with one input and one output. Any thread may call it.
 
     A call uses one thread: at these sizes more mostly burn CPU.
+
+    On x86 CPUs without VNNI, ONNX Runtime's fastest INT8 kernels clip large sums, which shifts the delivery networks'
+    logits by about 0.5. Its `exact` ones take a third to a half longer. Other CPUs have only exact ones.
     """
 
-    def __init__(self, graph: bytes, device: Device = "cpu") -> None:
+    def __init__(self, graph: bytes, device: Device = "cpu", exact: bool = True) -> None:
         if device not in get_args(Device):
             raise DeviceError(f"there is no device '{device}'; choose from {', '.join(get_args(Device))}")
-        self._run = _on_openvino(graph) if device == "openvino" else _on_onnx_runtime(graph, device)
+        self._run = _on_openvino(graph) if device == "openvino" else _on_onnx_runtime(graph, device, exact)
 
     def __call__(self, pictures: Array) -> Array:
         with _calls:
@@ -72,17 +75,17 @@ def remembering(network: Network) -> Network:
     return cast(Network, answer)
 
 
-def load_network(path: Path, graph: bytes, device: Device) -> Network:
+def load_network(path: Path, graph: bytes, device: Device, exact: bool = True) -> Network:
     """For a graph from the model file at `path`, which its errors name."""
     try:
-        return Network(graph, device)
+        return Network(graph, device, exact)
     except (DeviceError, ModuleNotFoundError):
         raise
     except Exception as error:  # ONNX Runtime's errors share no narrower base
         raise ModelError(f"{path}: holds a network that can't be run: {describe(error)}") from error
 
 
-def _on_onnx_runtime(graph: bytes, device: Device) -> Callable[[Array], Array]:
+def _on_onnx_runtime(graph: bytes, device: Device, exact: bool = False) -> Callable[[Array], Array]:
     providers = _PROVIDERS[device]
     if providers[0][0] not in onnxruntime.get_available_providers():
         raise DeviceError(f"the device '{device}' needs an NVIDIA GPU, onnx, and onnxruntime-gpu, not onnxruntime")
@@ -95,6 +98,7 @@ def _on_onnx_runtime(graph: bytes, device: Device) -> Callable[[Array], Array]:
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
     options.add_session_config_entry("session.use_env_allocators", "1")
+    options.add_session_config_entry("session.x64quantprecision", str(int(exact)))
     # Both would keep a tensor's memory after its last use, for a later one.
     options.enable_mem_pattern = options.enable_mem_reuse = False
     # A graph may name files that hold its weights. Below this there are none.

@@ -39,7 +39,8 @@ class SpotModel:
     def load(cls, name_or_path: str | Path, skip: bool = True, device: Device = "cpu") -> "SpotModel":
         path = model_path(name_or_path)
         card, graphs = read_model(path, SpotCard)
-        network = load_network(path, graphs["detector"], device)
+        # Clipped sums move these networks' outputs by about 0.01.
+        network = load_network(path, graphs["detector"], device, exact=False)
         return cls(card, Detector(network, card.head, skip, batch=_GPU_BATCH if device in ("cuda", "tensorrt") else 1))
 
     def but(self, **settings: object) -> "SpotModel":

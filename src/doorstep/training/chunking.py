@@ -49,7 +49,10 @@ class _Head:
 
     def repeat(self, node: NodeProto, chunk: str) -> str:
         """For a node that treats each frame alone."""
-        return self._add(node.op_type, [chunk, *node.input[1:]], node)
+        inputs = [chunk, *node.input[1:]]
+        if node.op_type == "QLinearConv":  # ONNX Runtime's exact kernels can't share a kernel or its zero point.
+            inputs[3], inputs[5] = (self._constant(self.constants[inputs[n]], np.int8) for n in (3, 5))
+        return self._add(node.op_type, inputs, node)
 
     def gather(self, chunks: list[str], padding: NodeProto, dequantise: NodeProto, gather: NodeProto) -> list[str]:
         """For the nodes that add a blank row and interleave the frames' rows. A chunk borrows from its neighbours."""
@@ -79,6 +82,6 @@ class _Head:
         self.nodes.append(node)
         return str(node.output[0])
 
-    def _constant(self, value: Array) -> str:
-        self.constants[name := f"k{len(self.constants)}"] = value.astype(np.int32)
+    def _constant(self, value: Array, kind: type[np.integer] = np.int32) -> str:
+        self.constants[name := f"k{len(self.constants)}"] = value.astype(kind)
         return name

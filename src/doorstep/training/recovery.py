@@ -34,12 +34,13 @@ def recover_weights(network: ActionNetwork, base: Archive) -> None:
 def _layers(graph: onnx.GraphProto) -> list[tuple[Tensor, Tensor]]:
     """The kernel and the bias of each convolution, and of the classifier."""
     stored = {each.name: torch.from_numpy(to_array(each).astype(np.float32)) for each in graph.initializer}
-    layers = {}  # By the kernel's name, since the first layers are there once for each chunk of frames.
+    layers = {}  # By the kernel, since the first layers are there once for each chunk of frames.
     for node in graph.node:
         inputs = [stored[name] for name in node.input[1:] if name in stored]
         if node.op_type == "QLinearConv":
             input_scale, _, kernel, scales, _, _, _, bias = inputs  # Kernels are symmetric about zero.
-            layers[node.input[3]] = kernel * scales.view(-1, *[1] * (kernel.ndim - 1)), bias * scales * input_scale
+            weights = kernel * scales.view(-1, *[1] * (kernel.ndim - 1))
+            layers[kernel.numpy().tobytes()] = weights, bias * scales * input_scale
         elif node.op_type in ("Conv", "Gemm"):
-            layers[node.input[1]] = inputs[0], inputs[1]
+            layers[inputs[0].numpy().tobytes()] = inputs[0], inputs[1]
     return list(layers.values())
