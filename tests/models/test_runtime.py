@@ -51,6 +51,15 @@ def test_bright_pictures_get_the_same_answer_on_any_cpu(name, views):
     assert np.abs(Network(graph)(pictures) - Network(in_float(graph))(pictures)).mean() < 0.2
 
 
+def test_the_probe_for_clipping_is_what_its_docstring_says():
+    graph = onnx.parser.parse_model(
+        '<ir_version: 8, opset_import: ["": 13]>'
+        "largest_sums (uint8[4, 4] levels) => (int32[4, 1] sums) <int8[4, 1] weights = {127, 127, 127, 127}>"
+        "{ sums = MatMulInteger(levels, weights) }"
+    )
+    assert onnx.load(SHIPPED.with_name("largest_sums.onnx")) == graph
+
+
 def test_openvino_loads_no_telemetry():
     script = (
         "import sys; from doorstep.models.runtime import Network; Network(sys.stdin.buffer.read(), 'openvino');"

@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import nullcontext
+from functools import cache
 from hashlib import blake2b
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -50,13 +51,15 @@ class Network:
     A call uses one thread: at these sizes more mostly burn CPU.
 
     On x86 CPUs without VNNI, ONNX Runtime's fastest INT8 kernels clip large sums, which shifts the delivery networks'
-    logits by about 0.5. Its `exact` ones take a third to a half longer. Other CPUs have only exact ones.
+    logits by about 0.5. There, `exact` asks for slower ones that don't.
     """
 
     def __init__(self, graph: bytes, device: Device = "cpu", exact: bool = True) -> None:
         if device not in get_args(Device):
             raise DeviceError(f"there is no device '{device}'; choose from {', '.join(get_args(Device))}")
-        self._run = _on_openvino(graph) if device == "openvino" else _on_onnx_runtime(graph, device, exact)
+        self._run = (
+            _on_openvino(graph) if device == "openvino" else _on_onnx_runtime(graph, device, exact and _clips_sums())
+        )
 
     def __call__(self, pictures: Array) -> Array:
         with _calls:
@@ -83,6 +86,16 @@ def load_network(path: Path, graph: bytes, device: Device, exact: bool = True) -
         raise
     except Exception as error:  # ONNX Runtime's errors share no narrower base
         raise ModelError(f"{path}: holds a network that can't be run: {describe(error)}") from error
+
+
+@cache
+def _clips_sums() -> bool:
+    """Asked for exact kernels, ONNX Runtime gives up VNNI, which is exact too and twice as fast. So try the fast ones.
+
+    The graph is one MatMulInteger, by four weights of 127.
+    """
+    sums = _on_onnx_runtime(Path(__file__).with_name("largest_sums.onnx").read_bytes(), "cpu")
+    return bool((sums(np.full((4, 4), 255, np.uint8)) != 4 * 255 * 127).any())
 
 
 def _on_onnx_runtime(graph: bytes, device: Device, exact: bool = False) -> Callable[[Array], Array]:
