@@ -7,7 +7,7 @@ from helpers import film, visits, walker
 from doorstep.core.boxes import Box
 from doorstep.delivery.cues import Cues
 from doorstep.delivery.findings import findings_in
-from doorstep.delivery.scene import AFTER, Change
+from doorstep.delivery.scene import AFTER, BEFORE, Change
 from doorstep.delivery.second_look import with_inner_plates
 
 SPOT = Box(150, 108, 172, 128)
@@ -16,17 +16,25 @@ SPOT = Box(150, 108, 172, 128)
 def changes(footage):
     """As the scene network: it can't tell that a parcel came if somebody stood in front of its spot."""
     before, after = (plate[SPOT.slices].mean() for plate in (footage.before, footage.after))
+    if 60 < after < 180 < before:
+        return [Change(BEFORE, SPOT, 5)]
     return [Change(AFTER, SPOT, 5)] if 60 < before < 180 < after else []
 
 
+def still_there(footage, beside):
+    return footage.after[beside.padded(30).slices].min() < 40
+
+
 MODEL = SimpleNamespace(
-    scene=SimpleNamespace(changes=changes, people_at=lambda *where: [-5, -5], person_in=lambda *look: 4),
+    scene=SimpleNamespace(
+        changes=changes, still_there=still_there, people_at=lambda *where: [-5, -5], person_in=lambda *look: 4
+    ),
     hands=lambda view: np.full((1, 3, 16, 16), 4),
     card=SimpleNamespace(cue_weights=dict.fromkeys(Cues._fields, 0.0) | {"looks": 1.0, "bias": 0.0}),
 )
 
 
-def visit(present, path):
+def visit(present, path, seconds=14):
     """`path` holds times, and where the visitor is at each."""
 
     def draw(image, t):
@@ -34,7 +42,7 @@ def visit(present, path):
             image[SPOT.slices] = 240
         walker(image, np.interp(t, *zip(*path, strict=True)))
 
-    return visits(film(14, draw), still_there=lambda footage: True)[0]
+    return visits(film(seconds, draw), still_there=lambda footage: True)[0]
 
 
 @pytest.mark.parametrize(
@@ -57,6 +65,18 @@ def test_what_is_put_down_and_taken_up_is_no_event():
     footage = visit(lambda t: 7 < t < 12.4, [(0, -30), (2, -30), (7, 149), (10, 260), (12.4, 149), (13, 90)])
     assert any(map(changes, with_inner_plates(footage)))
     assert findings_in(MODEL, footage) == []
+
+
+def test_a_parcel_that_comes_and_goes_while_people_keep_moving_is_two_events():
+    path = [(0, -30), (2, -30), (6, 149), (10, 290), (13, 230), (16, 290), (20, 149), (24, -30)]
+    findings = sorted(findings_in(MODEL, visit(lambda t: 6 < t < 20, path, 26)), key=lambda each: each.time_s)
+    assert [each.view for each in findings] == [AFTER, BEFORE]
+    assert [each.time_s for each in findings] == pytest.approx([6, 20], abs=0.8)
+
+
+def test_a_bag_that_waits_beside_its_owner_is_no_event():
+    path = [(0, -30), (2, -30), (6, 149), (7, 180), (19, 180), (20, 149), (24, -30)]
+    assert findings_in(MODEL, visit(lambda t: 6 < t < 20, path, 26)) == []
 
 
 def test_clear_plates_get_no_second_look():

@@ -16,7 +16,7 @@ from doorstep.delivery.model import Model
 from doorstep.delivery.pairs import peak
 from doorstep.delivery.people import LIKELY, LOOKS, Look, Steps, good_looks, second_best
 from doorstep.delivery.scene import AFTER, BEFORE
-from doorstep.delivery.second_look import with_inner_plates
+from doorstep.delivery.second_look import halves, with_inner_plates
 from doorstep.delivery.timing import find_handover
 
 _LEAST_LOGIT = -2.0
@@ -26,12 +26,14 @@ _LEAST_SIDE = 0.016
 _DOUBTFUL = -1.5
 # Each further pair of plates is one more chance of a fluke, so its findings lose these log odds.
 _SECOND_LOOK = 1.0
-_LEAST_CHANGED = 0.3  # of a spot
+_LEAST_CHANGED, _SAME_PLACE = 0.3, 0.3  # of a spot
 # Leaves, drops and insects come to rest far more often than parcels that are thrown from out of reach. Validation
 # scenes hold none of them, so the cues' fit can't weigh this: the log odds for each logit that the carrier falls short.
 _UNATTENDED, _MOST_UNATTENDED = 1.5, 6.0
 # Logits: the least that is worth a second opinion, and how much less a person counts who is out of reach.
 _NOBODY, _OUT_OF_REACH = -3.0, 2.0
+# One person walks away from a parcel, and another comes for it. Someone who ducks into view is gone sooner.
+_LEAST_STAY_S = 8.0
 # Parcels that one visit leaves within this time are one delivery.
 _ONE_EVENT_S = 10.0
 # Two views of one object: their sizes differ by less than this factor, and their mean colours by this share.
@@ -60,12 +62,28 @@ def findings_in(model: Model, footage: Footage) -> list[Finding]:
         return best
     for inner in with_inner_plates(footage):
         # Inner plates also show what was put down and taken up again, which leaves its spot as it was.
-        found = (each for each in weigh(find(model, inner), inner, weights) if _has_changed(footage, each.box))
-        found = (each._replace(log_odds=each.log_odds - _SECOND_LOOK) for each in found)
-        likely = [each for each in found if each.log_odds > 0]
+        likely = [each for each in _at_second_look(model, inner) if _has_changed(footage, each.box)]
         if likely and not (best and best[0].log_odds > likely[0].log_odds):
             best = likely
-    return best
+    return best if best and best[0].log_odds > 0 else _came_and_went(model, footage) or best
+
+
+def _at_second_look(model: Model, footage: Footage) -> list[Finding]:
+    found = weigh(find(model, footage), footage, model.card.cue_weights)
+    return [each._replace(log_odds=each.log_odds - _SECOND_LOOK) for each in found if each.log_odds > _SECOND_LOOK]
+
+
+def _came_and_went(model: Model, footage: Footage) -> list[Finding]:
+    """A delivery and its pickup. Bags that wait beside their owner are neither."""
+    if not (parts := halves(footage)):
+        return []
+    for come in _at_second_look(model, parts[0]):
+        if come.view == AFTER and not model.scene.still_there(parts[0], come.box):
+            for gone in _at_second_look(model, parts[1]):
+                is_same = gone.view == BEFORE and gone.box.overlap(come.box) > _SAME_PLACE
+                if is_same and gone.time_s - come.time_s >= _LEAST_STAY_S:
+                    return sorted((come, gone), key=lambda each: -each.log_odds)
+    return []
 
 
 def _has_changed(footage: Footage, box: Box) -> bool:

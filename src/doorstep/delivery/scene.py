@@ -8,7 +8,7 @@ import numpy as np
 
 from doorstep.core.arrays import Array, Image
 from doorstep.core.boxes import Box
-from doorstep.delivery.candidates import changed_spots, squares_to_search
+from doorstep.delivery.candidates import REACH, changed_spots, squares_to_search
 from doorstep.delivery.footage import Footage
 from doorstep.delivery.pairs import MAP_SIDE, OBJECT, PERSON, cut_pair, from_cells, peak, square_around
 from doorstep.delivery.people import LIKELY, LOOKS, Steps, good_looks, second_best
@@ -40,9 +40,10 @@ class SceneWitness:
             candidates += _objects(self._maps(*plates, square)[:, OBJECT], square)
         return _distinct(self._close_look(footage, each) for each in _distinct(candidates))
 
-    def still_there(self, footage: Footage) -> bool:
+    def still_there(self, footage: Footage, beside: Box | None = None) -> bool:
         """Whether a person who wasn't there before stands on the visit's path, and not far away."""
         spots = [spot for spot in changed_spots(footage) if spot.height >= _LEAST_HEIGHT * footage.visit.tallest]
+        spots = [spot for spot in spots if not beside or spot.gap(beside) <= REACH * spot.side]
         looks = ((spot, square_around(spot, 1.5, footage.size_wh, least=0.25)) for spot in spots[:_LOOKS_AT_MOVER])
         return any(
             self.person_in(cut_pair(footage.after, footage.before, square), spot, square) > 0 for spot, square in looks

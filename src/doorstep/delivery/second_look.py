@@ -1,10 +1,13 @@
-"""Other plates to compare, from inside a visit, for when somebody stands in the first or the last.
+"""Other plates to compare, from inside a visit.
 
-That happens where a clip starts or ends with people in view, and wherever people keep coming.
+Somebody stands in the first or the last where a clip starts or ends with people in view. And where the scene never
+falls quiet, a parcel can come and go between the two.
 """
 
 from collections.abc import Iterator
 from dataclasses import replace
+
+import numpy as np
 
 from doorstep.core.arrays import Image
 from doorstep.core.pictures import resize
@@ -16,6 +19,11 @@ from doorstep.motion.registration import align
 _INSIDE_S, _INSIDE_SHARE = 2.5, 1 / 8
 # A change that is this tall, beside the visit's tallest mover, may be somebody.
 _LEAST_HEIGHT = 0.4
+# A parcel counts as left when nobody has moved beside it for this long. Coming and going take some time too.
+_ALONE_S, _WALK_S = 3.0, 4.0
+_BESIDE = 0.3  # of a mover's side
+_MOST_MOMENTS = 12
+_LEAST_AREA_PX = 30
 
 
 def with_inner_plates(footage: Footage) -> Iterator[Footage]:
@@ -27,6 +35,34 @@ def with_inner_plates(footage: Footage) -> Iterator[Footage]:
     ):
         yield replace(footage, before=_plate_at(footage, first_s + inside_s))
         yield replace(footage, after=_plate_at(footage, last_s - inside_s))
+
+
+def halves(footage: Footage) -> tuple[Footage, Footage] | None:
+    """The visit up to the moment at which most lies alone that is in neither plate, and the visit from then on."""
+    first_s, last_s = footage.visit.start_s + _WALK_S, footage.visit.end_s - _WALK_S
+    count = min(int(2 * (last_s - first_s) / _ALONE_S), _MOST_MOMENTS)
+    if last_s - first_s < _ALONE_S:
+        return None
+    area, time_s = max((_area_left_alone(footage, each), each) for each in np.linspace(first_s, last_s, count))
+    if area < _LEAST_AREA_PX:
+        return None
+    plate, frames = _plate_at(footage, time_s), footage.frames
+    return (
+        replace(footage, after=plate, frames=[each for each in frames if each.time_s <= time_s + PLATE_S]),
+        replace(footage, before=plate, frames=[each for each in frames if each.time_s >= time_s - PLATE_S]),
+    )
+
+
+def _area_left_alone(footage: Footage, time_s: float) -> int:
+    alone = np.zeros(footage.changed.shape, bool)
+    for box in footage.visit.every_box:
+        alone[box.scaled(footage.frame_scale).slices] = True
+    for moment_s, boxes in footage.visit.boxes.items():
+        if abs(moment_s - time_s) <= _ALONE_S / 2:
+            for box in boxes:
+                alone[box.padded(_BESIDE * box.side).scaled(footage.frame_scale).slices] = False
+    meanwhile = replace(footage, after=_plate_at(footage, time_s))
+    return int((alone & meanwhile.changed & ~footage.changed).sum())
 
 
 def _plate_at(footage: Footage, time_s: float) -> Image:
