@@ -40,9 +40,9 @@ def test_a_load_that_vanishes_at_the_door_says_more_than_one_that_vanishes_far_a
     assert at_door > far + 2
 
 
-def test_a_load_that_vanishes_at_a_halt_says_more_than_one_that_vanishes_on_the_move(weights):
+def test_a_load_that_vanishes_at_a_halt_says_more_than_one_that_vanishes_on_the_move():
     holds, moving = [3] * 11 + [-3] * 11, [each._replace(across=0.2 * n) for n, each in enumerate(CALL)]
-    halted, passing = (hands_evidence(seen(holds, each), weights).log_odds[0] for each in (CALL, moving))
+    halted, passing = (hands_evidence(seen(holds, each), HandsWeights()).log_odds[0] for each in (CALL, moving))
     assert halted > passing + 0.5
 
 
