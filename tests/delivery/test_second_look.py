@@ -67,6 +67,22 @@ def test_what_is_put_down_and_taken_up_is_no_event():
     assert findings_in(MODEL, footage) == []
 
 
+def test_a_parcel_that_was_only_moved_stays_no_event_though_other_plates_show_half_of_it():
+    new = SPOT.shifted(30, 0)
+
+    def draw(image, t):
+        image[(new if t > 7 else SPOT).slices] = 240
+        walker(image, np.interp(t, (0, 2, 7, 10), (40, 40, 160, 330)))
+
+    def halved(plates):
+        return [Change(BEFORE, SPOT, 5), Change(AFTER, new, 5)][: 2 if plates is footage else 1]
+
+    footage = max(visits(film(14, draw), still_there=lambda footage: True), key=lambda each: len(each.visit.path))
+    model = SimpleNamespace(**vars(MODEL) | {"scene": SimpleNamespace(**vars(MODEL.scene) | {"changes": halved})})
+    assert any(with_inner_plates(footage))
+    assert findings_in(model, footage) == []
+
+
 def test_a_parcel_that_comes_and_goes_while_people_keep_moving_is_two_events():
     path = [(0, -30), (2, -30), (6, 149), (10, 290), (13, 230), (16, 290), (20, 149), (24, -30)]
     findings = sorted(findings_in(MODEL, visit(lambda t: 6 < t < 20, path, 26)), key=lambda each: each.time_s)

@@ -57,12 +57,15 @@ class Finding(NamedTuple):
 def findings_in(model: Model, footage: Footage) -> list[Finding]:
     """Those that could be true, the surest first."""
     weights = model.card.cue_weights
-    best = weigh(find(model, footage), footage, weights)
+    best = weigh(found := find(model, footage), footage, weights)
     if best and best[0].log_odds > _SECOND_LOOK:
         return best
+    # What was plain and is not among the best was only moved. Other plates may show just one half of that.
+    moved = [each.box for each in found if _log_odds(each, weights) > _SECOND_LOOK]
     for inner in with_inner_plates(footage):
         # Inner plates also show what was put down and taken up again, which leaves its spot as it was.
         likely = [each for each in _at_second_look(model, inner) if _has_changed(footage, each.box)]
+        likely = [each for each in likely if not any(each.box.overlap(box) > _SAME_PLACE for box in moved)]
         if likely and not (best and best[0].log_odds > likely[0].log_odds):
             best = likely
     return best if best and best[0].log_odds > 0 else _came_and_went(model, footage) or best
