@@ -55,9 +55,11 @@ def test_one_look_alone_makes_no_person():
     assert second_best([-3.0, 2.0, 4.0]) == 2
 
 
-def read(hands=4.0, scene=4.0, at_the_lens=-5.0):
+AT_THEIR_FEET = Box(150, 108, 172, 128)
+
+
+def read(hands=4.0, scene=4.0, at_the_lens=-5.0, spot=AT_THEIR_FEET):
     """The finding where someone walks by and leaves a thing, and the networks give these logits for a person."""
-    spot = Box(150, 108, 172, 128)
 
     def draw(image, t):
         if t > 3:
@@ -76,6 +78,12 @@ def read(hands=4.0, scene=4.0, at_the_lens=-5.0):
 @pytest.mark.parametrize(("hands", "scene"), [(4, -1), (-1, 4), (3, 2)])
 def test_one_network_alone_makes_no_carrier(hands, scene):
     assert read(hands, scene).carrier == min(hands, scene)
+
+
+def test_doubt_about_a_carrier_counts_twice_if_they_never_touched_the_thing():
+    aside = Box(150, 150, 166, 162)
+    assert [read(logit, spot=aside).carrier for logit in (2, 0.5)] == [2, 0]
+    assert read(0.5).carrier == 0.5
 
 
 def test_someone_who_fills_the_picture_may_have_hidden_the_spot():

@@ -17,7 +17,7 @@ from doorstep.delivery.pairs import peak
 from doorstep.delivery.people import LIKELY, LOOKS, Look, Steps, good_looks, second_best
 from doorstep.delivery.scene import AFTER, BEFORE
 from doorstep.delivery.second_look import halves, with_inner_plates
-from doorstep.delivery.timing import find_handover
+from doorstep.delivery.timing import Handover, find_handover
 
 _LEAST_LOGIT = -2.0
 # As a share of the picture's diagonal. Training shows no smaller parcel, and real specks are leaves and litter.
@@ -98,8 +98,10 @@ def find(model: Model, footage: Footage) -> list[Finding]:
     def thrower() -> float:
         return min(_person_logit(model, footage, footage.visit.path), LIKELY) - _OUT_OF_REACH
 
-    def carrier(movers: Steps) -> float:
-        near = _person_logit(model, footage, movers)
+    def carrier(handover: Handover) -> float:
+        near = _person_logit(model, footage, handover.movers)
+        if not handover.touched:  # A tree that sways nearby is half a person too, so doubt counts twice.
+            near -= max(LIKELY - near, 0)
         return near if near >= LIKELY - _OUT_OF_REACH else max(near, thrower())
 
     return [
@@ -108,7 +110,7 @@ def find(model: Model, footage: Footage) -> list[Finding]:
             change.box,
             handover.time_s,
             read_cues(model.scene, footage, change, handover),
-            carrier(handover.movers),
+            carrier(handover),
         )
         for change in model.scene.changes(footage)
         if change.logit > _LEAST_LOGIT

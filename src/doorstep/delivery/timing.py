@@ -34,6 +34,7 @@ class Handover(NamedTuple):
     """How often the spot was empty again after the object had been there."""
     movers: list[tuple[float, Box]]
     """Those who were at it around that time or, failing that, within reach."""
+    touched: bool
 
 
 def find_handover(footage: Footage, change: Change) -> Handover | None:
@@ -68,14 +69,14 @@ def find_handover(footage: Footage, change: Change) -> Handover | None:
     ]
     # A van in the street is within its own reach of much of the picture, and would pass for the carrier.
     touching = [(time_s, box) for time_s, box in movers if _could_handle(box, change.box)]
-    movers = touching if len(touching) >= _LEAST_TOUCHES else movers
+    movers = touching if (touched := len(touching) >= _LEAST_TOUCHES) else movers
     if rest_s < _LEAST_REST_S or relapses > _MOST_RELAPSES or not movers:
         return None
     # Between the two sightings a body hides the spot. The object's own sighting is the closer bound.
     time_s = np.clip((start_s + end_s) / 2, first_s - _SLACK_S, first_s + _SLACK_S)
     time_s = np.clip(time_s, footage.visit.start_s, footage.visit.end_s)
     unrest = np.median(to_object[resting]) / (np.abs(without - with_object).mean() + 1)
-    return Handover(float(time_s), rest_s, empty_s, float(unrest), relapses, movers)
+    return Handover(float(time_s), rest_s, empty_s, float(unrest), relapses, movers, touched)
 
 
 def _could_handle(mover: Box, thing: Box) -> bool:
