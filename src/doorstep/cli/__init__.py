@@ -1,5 +1,7 @@
 """The `doorstep` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -56,6 +58,7 @@ app.add_typer(bench.bench, name="bench")
 
 def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    atexit.register(gc.freeze)  # Python would search everything that it loaded for garbage, only to exit.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Our matrices are small, and its idle threads spin.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A pipe on Windows can't spell every file's name.
