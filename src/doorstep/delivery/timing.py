@@ -35,6 +35,7 @@ class Handover(NamedTuple):
     movers: list[tuple[float, Box]]
     """Those who were at it around that time or, failing that, within reach."""
     touched: bool
+    """Whether they were at it."""
 
 
 def find_handover(footage: Footage, change: Change) -> Handover | None:
@@ -69,7 +70,8 @@ def find_handover(footage: Footage, change: Change) -> Handover | None:
     ]
     # A van in the street is within its own reach of much of the picture, and would pass for the carrier.
     touching = [(time_s, box) for time_s, box in movers if _could_handle(box, change.box)]
-    movers = touching if (touched := len(touching) >= _LEAST_TOUCHES) else movers
+    touched = len(touching) >= _LEAST_TOUCHES
+    movers = touching if touched else movers
     if rest_s < _LEAST_REST_S or relapses > _MOST_RELAPSES or not movers:
         return None
     # Between the two sightings a body hides the spot. The object's own sighting is the closer bound.
